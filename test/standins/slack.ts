@@ -1,0 +1,98 @@
+import { serve } from "./server.ts";
+import { chatMethods } from "./slack/chat-methods.ts";
+import { lookupMethods } from "./slack/lookup-methods.ts";
+import { createModals } from "./slack/modals.ts";
+import { createPeople } from "./slack/people.ts";
+import { createResponseUrls } from "./slack/response-urls.ts";
+import { signedHttp } from "./slack/signed-http.ts";
+import { createSocketMode } from "./slack/socket-mode.ts";
+import { createWebApi } from "./slack/web-api.ts";
+import { BOT_USER_ID, TEAM_ID, Workspace } from "./slack/workspace.ts";
+
+const CREDENTIALS = { botToken: "xoxb-standin", appToken: "xapp-standin", signingSecret: "standin-signing-secret" };
+
+/**
+ * A strict Slack workspace on a loopback port. `violations` lists what a correct client never does; refusals that it
+ * must live with (an archived channel, a wrong token, an expired handle, an injected fault) are not among them.
+ * `pageSize` caps every page, as Slack may return less than `limit`.
+ */
+export async function startSlack({ echo = true, pageSize = 999, ackDeadlineMs = 3000 } = {}) {
+  const violations = [];
+  const workspace = new Workspace();
+  const modals = createModals();
+  const http = await serve((...exchange) => api.handle(...exchange), violations);
+  const responseUrls = createResponseUrls(workspace, http.origin);
+  const sockets = createSocketMode({ ...http, violations, ackDeadlineMs });
+  const methods = {
+    ...chatMethods(workspace),
+    ...lookupMethods(workspace, pageSize),
+    "views.open": modals.open,
+    "apps.connections.open": sockets.issueUrl,
+  };
+  const api = createWebApi({ methods, responseUrls, ...CREDENTIALS, violations });
+
+  let transport = sockets.deliver;
+  const deliver = (type, payload, attempt = 0) => transport(type, payload, attempt);
+  const people = createPeople({ workspace, modals, responseUrls, deliver, violations });
+
+  if (echo) {
+    workspace.botMessages.subscribe((message) => {
+      if (message.ephemeralTo || !workspace.channels.get(message.channel).botIsMember) return;
+      // An app that only posts has nowhere to receive the echo.
+      people.emit(workspace.eventFor(message)).catch(() => {});
+    });
+  }
+
+  return {
+    url: `${http.origin}/api/`,
+    ...CREDENTIALS,
+    botUserId: BOT_USER_ID,
+    teamId: TEAM_ID,
+    violations,
+    calls: api.calls,
+    messages: workspace.messages,
+    views: modals.views,
+
+    addUser: (fields) => workspace.addUser(fields),
+    addChannel: (fields) => workspace.addChannel(fields),
+    dmOf: (userId) => workspace.dmOf(userId),
+    ...people,
+
+    /** Calls the listener with each of the bot's messages, when posted and after each edit. Returns the way to stop. */
+    onMessage: workspace.botMessages.subscribe,
+    waitFor: (predicate, timeoutMs = 10_000) =>
+      workspace.botMessages.first({
+        past: workspace.messages,
+        predicate: (message) => message.fromBot && predicate(message),
+        timeoutMs,
+        explain: () =>
+          [
+            `No bot message matched ${predicate} within ${timeoutMs} ms. The latest messages:`,
+            ...workspace.messages.slice(-15).map(summarise),
+            ...violations.slice(-5).map((violation) => `Violation: ${violation}`),
+          ].join("\n"),
+      }),
+    waitForView: modals.waitForView,
+    waitForSocket: sockets.waitForSocket,
+
+    useHttp(url) {
+      transport = signedHttp({ url, signingSecret: CREDENTIALS.signingSecret, ackDeadlineMs });
+    },
+    dropSockets: sockets.dropSockets,
+    expireResponseUrls: responseUrls.expireAll,
+    failNext: api.failNext,
+
+    async close() {
+      workspace.botMessages.close();
+      modals.close();
+      sockets.close();
+      await http.close();
+    },
+  };
+}
+
+function summarise({ channel, thread_ts, user, ephemeralTo, plain, buttons }) {
+  const place = [channel, thread_ts && `thread ${thread_ts}`, ephemeralTo && `only for ${ephemeralTo}`].filter(Boolean);
+  const labels = buttons.map((label) => ` [${label}]`).join("");
+  return `  ${user} in ${place.join(", ")}: ${JSON.stringify(plain.slice(0, 600))}${labels}`;
+}

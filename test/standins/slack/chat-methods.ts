@@ -1,0 +1,60 @@
+import { readContent, readMetadata, TEXT_LIMIT } from "./content.ts";
+import { Malformed, Refusal, requireStrings } from "./refusal.ts";
+
+export function chatMethods(workspace) {
+  function writableChannel(id) {
+    const channel = workspace.joinedChannel(workspace.users.has(id) ? workspace.dmOf(id) : id);
+    if (channel.archived) throw new Refusal("is_archived");
+    return channel;
+  }
+
+  function threadOf({ thread_ts }) {
+    if (thread_ts === undefined || (typeof thread_ts === "string" && /^\d+\.\d{6}$/.test(thread_ts))) return thread_ts;
+    throw new Malformed("invalid_thread_ts", [JSON.stringify(thread_ts)]);
+  }
+
+  const receipt = (message) => ({ channel: message.channel, ts: message.ts, message: workspace.onWire(message) });
+
+  return {
+    "chat.postMessage"(args, report) {
+      requireStrings(args, "channel");
+      const content = readContent(args, report);
+      const { metadata, warnings } = readMetadata(args, report);
+      for (const name of ["unfurl_links", "unfurl_media"]) {
+        if (args[name] !== false) report(`lacks ${name}: false`);
+      }
+      if (!content.blocks?.length && content.text.length > TEXT_LIMIT) {
+        report(`${content.text.length} characters of text would be split into several messages`);
+      }
+      const thread_ts = threadOf(args);
+      const message = workspace.post({ channel: writableChannel(args.channel).id, thread_ts, ...content, metadata });
+      return { ...receipt(message), ...warnings };
+    },
+
+    "chat.postEphemeral"(args, report) {
+      requireStrings(args, "channel", "user");
+      const fields = { ...readContent(args, report), thread_ts: threadOf(args), ephemeralTo: args.user };
+      const channel = writableChannel(args.channel);
+      if (!channel.members.includes(args.user)) throw new Refusal("user_not_in_channel");
+      return { message_ts: workspace.post({ channel: channel.id, ...fields }).ts };
+    },
+
+    "chat.update"(args, report) {
+      requireStrings(args, "channel", "ts");
+      const { text, blocks } = readContent(args, report);
+      if (text?.length > TEXT_LIMIT) throw new Malformed("msg_too_long");
+      const { metadata, warnings } = readMetadata(args, report);
+      const channel = workspace.visibleChannel(args.channel);
+      if (channel.archived) throw new Refusal("is_archived");
+      const message = workspace.find(channel.id, args.ts);
+      if (!message) throw new Refusal("message_not_found");
+      if (!message.fromBot) throw new Malformed("cant_update_message");
+      workspace.edit(message, {
+        text: text ?? message.text,
+        blocks: blocks ?? message.blocks,
+        metadata: args.metadata === undefined ? message.metadata : metadata,
+      });
+      return { ...receipt(message), text: message.text, ...warnings };
+    },
+  };
+}

@@ -1,0 +1,142 @@
+import { Malformed, Refusal, requireStrings } from "./refusal.ts";
+import { BOT_ID, BOT_USER_ID, TEAM_ID } from "./workspace.ts";
+
+const CHANNEL_TYPES = ["public_channel", "private_channel", "mpim", "im"];
+
+export function lookupMethods(workspace, pageSize) {
+  /** A cursor is the position to go on from, so it stays right while new messages arrive. */
+  function page(items, args, { from = 0, to = items.length, backwards = false } = {}) {
+    const asked = Number(args.limit ?? 0);
+    if (!Number.isInteger(asked) || asked < 0) throw new Malformed("invalid_limit");
+    const size = Math.min(asked || 100, pageSize);
+    const resume = args.cursor ? positionOf(args.cursor) : undefined;
+    const end = backwards ? (resume ?? to) : Math.min(to, (resume ?? from) + size);
+    const start = backwards ? Math.max(from, end - size) : (resume ?? from);
+    const has_more = backwards ? start > from : end < to;
+    const next_cursor = has_more ? btoa(`next:${backwards ? start : end}`) : "";
+    const found = items.slice(start, end);
+    return { found: backwards ? found.reverse() : found, has_more, response_metadata: { next_cursor } };
+  }
+
+  function messagePage(timeline, args, { backwards, lead = [] }) {
+    const { found, ...paging } = page(timeline, args, { ...rangeOf(timeline, args), backwards });
+    const withMetadata = args.include_all_metadata === true;
+    const kept = [...lead, ...found].filter((message) => !message.deleted);
+    return { messages: kept.map((message) => workspace.onWire(message, { withMetadata })), ...paging };
+  }
+
+  function channelPage(args, wanted) {
+    const types = String(args.types ?? "public_channel").split(/\s*,\s*/);
+    if (!types.every((type) => CHANNEL_TYPES.includes(type))) throw new Malformed("invalid_types");
+    const matching = [...workspace.channels.values()].filter(
+      (channel) =>
+        workspace.isVisible(channel) &&
+        types.includes(channel.imWith ? "im" : channel.private ? "private_channel" : "public_channel") &&
+        !(args.exclude_archived && channel.archived) &&
+        wanted(channel),
+    );
+    const { found, response_metadata } = page(matching, args);
+    return { channels: found.map(channelOnWire), response_metadata };
+  }
+
+  function userOf(id) {
+    const user = workspace.users.get(id);
+    if (!user) throw new Refusal("user_not_found");
+    return user;
+  }
+
+  return {
+    "auth.test": () => ({
+      url: "https://standin.slack.invalid/",
+      team: "Stand-in",
+      team_id: TEAM_ID,
+      user: "errand",
+      user_id: BOT_USER_ID,
+      bot_id: BOT_ID,
+      is_enterprise_install: false,
+    }),
+
+    "conversations.open"(args) {
+      requireStrings(args, "users");
+      const user = userOf(args.users);
+      if (user.deleted) throw new Refusal("user_disabled");
+      if (user.bot) throw new Refusal("cannot_dm_bot");
+      const id = workspace.dmOf(user.id);
+      return { channel: args.return_im ? channelOnWire(workspace.channels.get(id)) : { id } };
+    },
+
+    "conversations.info"(args) {
+      requireStrings(args, "channel");
+      return { channel: channelOnWire(workspace.visibleChannel(args.channel)) };
+    },
+
+    "conversations.list": (args) => channelPage(args, () => true),
+
+    "conversations.members"(args) {
+      requireStrings(args, "channel");
+      const { found, response_metadata } = page(membersOf(workspace.visibleChannel(args.channel)), args);
+      return { members: found, response_metadata };
+    },
+
+    "conversations.history"(args) {
+      requireStrings(args, "channel");
+      return messagePage(workspace.timeline(workspace.joinedChannel(args.channel).id), args, { backwards: true });
+    },
+
+    /** Every page starts with the parent, whatever `oldest` says. */
+    "conversations.replies"(args) {
+      requireStrings(args, "channel", "ts");
+      const parent = workspace.find(workspace.joinedChannel(args.channel).id, args.ts);
+      if (!parent) throw new Refusal("thread_not_found");
+      return messagePage(workspace.timeline(parent.ts), args, { backwards: false, lead: [parent] });
+    },
+
+    /** Lists a person's public channels even where the bot is absent, and leaves out `is_member`. */
+    "users.conversations"(args) {
+      const { id, bot } = userOf(args.user ?? BOT_USER_ID);
+      const listed = channelPage(args, (channel) => (bot ? channel.botIsMember : channel.members.includes(id)));
+      return { ...listed, channels: listed.channels.map(({ is_member, ...channel }) => channel) };
+    },
+
+    "users.info"(args) {
+      requireStrings(args, "user");
+      const { id, name, tz, teamId, guest, deleted, bot = false } = userOf(args.user);
+      const profile = { real_name: name, display_name: name, team: teamId };
+      const standing = { deleted, is_bot: bot, is_restricted: guest, is_ultra_restricted: false };
+      return { user: { id, team_id: teamId, name, real_name: name, tz, profile, ...standing } };
+    },
+  };
+}
+
+const membersOf = (channel) => (channel.botIsMember ? [...channel.members, BOT_USER_ID] : channel.members);
+
+function channelOnWire({ id, name, imWith, archived, botIsMember, private: isPrivate }) {
+  if (imWith) return { id, is_im: true, is_archived: false, user: imWith };
+  const kind = { is_channel: true, is_group: false, is_im: false, is_mpim: false, is_private: isPrivate };
+  return { id, name, name_normalized: name, ...kind, is_archived: archived, is_member: botIsMember };
+}
+
+function positionOf(cursor) {
+  const match = /^next:(\d+)$/.exec(Buffer.from(String(cursor), "base64").toString());
+  if (!match) throw new Malformed("invalid_cursor");
+  return Number(match[1]);
+}
+
+function rangeOf(timeline, args) {
+  function countUpTo(name, countEqual) {
+    if (!/^\d+(\.\d+)?$/.test(args[name])) throw new Malformed(`invalid_ts_${name}`);
+    const bound = Number(args[name]);
+    let [low, high] = [0, timeline.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      const ts = Number(timeline[middle].ts);
+      if (ts < bound || (countEqual && ts === bound)) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+  return {
+    from: args.oldest ? countUpTo("oldest", !args.inclusive) : 0,
+    to: args.latest ? countUpTo("latest", args.inclusive) : timeline.length,
+  };
+}

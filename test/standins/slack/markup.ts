@@ -1,0 +1,32 @@
+const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+const CHARACTERS = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
+const TYPED =
+  /(?<url>https?:\/\/[^\s<>|]*[^\s<>|.,;:!?)'"])|(?<email>\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)|(?<!\w)(?<sigil>[@#])(?<name>\w(?:[\w.-]*\w)?)|[&<>]/g;
+
+const escapeText = (text) => text.replace(/[&<>]/g, (character) => ENTITIES[character]);
+
+/** What Slack makes of typed text. Only in a slash command does a person's mention carry their name. */
+export function toMarkup(workspace, typed, { inCommand = false } = {}) {
+  return typed.replace(TYPED, (match, ...rest) => {
+    const { url, email, sigil, name } = rest.at(-1);
+    if (url) return `<${escapeText(url)}>`;
+    if (email) return `<mailto:${email}|${email}>`;
+    if (!sigil) return ENTITIES[match];
+    if (sigil === "@" && ["here", "channel", "everyone"].includes(name)) return `<!${name}>`;
+    const known = sigil === "@" ? workspace.users : workspace.channels;
+    const target = known.values().find((record) => record.name?.toLowerCase() === name.toLowerCase());
+    if (!target) return match;
+    return sigil === "@" && !inCommand ? `<@${target.id}>` : `<${sigil}${target.id}|${target.name}>`;
+  });
+}
+
+/** Resolves links, mentions and entities. Emphasis marks stay. */
+export function fromMarkup(workspace, markup) {
+  return markup
+    .replace(/<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>/g, (_, sigil, target, label) => {
+      if (sigil === "@") return `@${workspace.users.get(target)?.name ?? target}`;
+      if (sigil === "#") return `#${workspace.channels.get(target)?.name ?? target}`;
+      return label || (sigil ? `@${target}` : target);
+    })
+    .replace(/&(?:amp|lt|gt);/g, (entity) => CHARACTERS[entity]);
+}
