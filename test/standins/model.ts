@@ -1,0 +1,106 @@
+import { createFeed, preciseNow } from "./feed.ts";
+import { chatApi, QUIRKS } from "./model/chat.ts";
+import { Refusal, unsupported } from "./model/refusal.ts";
+import { responsesApi } from "./model/responses.ts";
+import { completeReply, errorAnswer } from "./model/script.ts";
+import { bearerOf, isObject, parseJson, send, serve } from "./server.ts";
+
+const API_KEY = "sk-standin";
+
+/**
+ * A strict OpenAI-compatible server on a loopback port, which says what the handler given to `respond` returns.
+ * `requests` holds the accepted requests and `refusals` the reasons for all others. `violations` leaves out the two
+ * refusals that a correct client can meet: a wrong key, and `max_tokens` under the "max_tokens_rejected" quirk.
+ */
+export async function startModel({ quirks = [] } = {}) {
+  const chosen = new Set([quirks].flat());
+  for (const quirk of chosen) if (!QUIRKS.includes(quirk)) throw new Error(`Unknown quirk: ${quirk}`);
+  const apis = { "POST /v1/chat/completions": chatApi(chosen), "POST /v1/responses": responsesApi() };
+  const [requests, refusals, violations] = [[], [], []];
+  const arrivals = createFeed();
+  let handler = () => {
+    throw new Error("respond() was never called");
+  };
+
+  async function answer(api, view, requestLength) {
+    try {
+      const reply = await handler(view);
+      if (reply === "cut") return undefined;
+      if ("raw" in reply) {
+        return { status: reply.status, body: reply.raw, contentType: reply.contentType ?? "application/json" };
+      }
+      if (reply.error?.status === 200) return { body: api.failWithin200(view.body, reply.error) };
+      if (reply.error) return errorAnswer(reply.error);
+      return { body: api.write(view.body, completeReply(reply, requestLength)) };
+    } catch (error) {
+      violations.push(`${api.name}: no reply to ${JSON.stringify(view.lastUser.slice(0, 200))}: ${error}`);
+      return errorAnswer({ status: 500, message: "The server had an error while processing your request." });
+    }
+  }
+
+  const http = await serve(async (request, raw, response) => {
+    const route = `${request.method} ${request.url.split("?")[0]}`;
+    const api = apis[route];
+    let view;
+    try {
+      if (!api) throw new Refusal(`Invalid URL (${route})`, { status: 404 });
+      const body = admit(request, raw);
+      view = { api: api.name, body, model: body.model, ...api.read(body), at: preciseNow() };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const reason = `${api?.name ?? "route"}: ${error.message}`;
+      refusals.push(reason);
+      if (!error.excused) violations.push(reason);
+      return send(response, error);
+    }
+    requests.push(view);
+    arrivals.publish(view);
+    const reply = await answer(api, view, raw.length);
+    if (reply) send(response, reply);
+    else response.destroy();
+  }, violations);
+
+  return {
+    url: `${http.origin}/v1`,
+    apiKey: API_KEY,
+    requests,
+    refusals,
+    violations,
+
+    respond(next) {
+      handler = next;
+    },
+
+    /** The first accepted request, past or future, that matches. It need not have been answered yet. */
+    waitForRequest: (predicate = () => true, timeoutMs = 10_000) =>
+      arrivals.first({
+        past: requests,
+        predicate,
+        timeoutMs,
+        explain: () =>
+          [
+            `No request matched ${predicate} within ${timeoutMs} ms. The latest requests and refusals:`,
+            ...requests.slice(-10).map(({ messages }) => JSON.stringify(messages.slice(-1)).slice(0, 400)),
+            ...refusals.slice(-5),
+          ].join("\n  "),
+      }),
+
+    async close() {
+      arrivals.close();
+      await http.close();
+    },
+  };
+}
+
+/** The checks that both APIs share. Gives the parsed body. */
+function admit(request, raw) {
+  const key = bearerOf(request);
+  if (!key) throw new Refusal("You didn't provide an API key.", { status: 401 });
+  if (key !== API_KEY) {
+    throw new Refusal("Incorrect API key provided.", { status: 401, code: "invalid_api_key", excused: true });
+  }
+  const body = request.headers["content-type"]?.startsWith("application/json") && parseJson(raw);
+  if (!isObject(body)) throw new Refusal("We could not parse the JSON body of your request.");
+  for (const param of ["temperature", "top_p"]) if (param in body) throw unsupported(param);
+  return body;
+}

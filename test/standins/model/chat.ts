@@ -1,0 +1,147 @@
+import { z } from "zod";
+import { checkShape, Refusal, unsupported } from "./refusal.ts";
+import { newId } from "./script.ts";
+import * as shape from "./shapes.ts";
+import { checkTools } from "./tools.ts";
+import { readTranscript } from "./transcript.ts";
+
+export const QUIRKS = ["thought_signature", "reasoning_content", "max_tokens_rejected", "stop_with_calls"];
+
+const content = z.union([z.string(), z.array(shape.typed("text", { text: z.string() })).min(1)]);
+const call = z.object({
+  id: z.string().min(1).max(64),
+  type: z.literal("function"),
+  function: z.object({ name: shape.toolName, arguments: shape.callArguments }),
+});
+// Messages are not strict objects: the real API lets their unknown fields through.
+const message = z.discriminatedUnion("role", [
+  z.object({ role: z.enum(["system", "developer", "user"]), content }),
+  z.object({ role: z.literal("tool"), content, tool_call_id: z.string() }),
+  z
+    .object({ role: z.literal("assistant"), content: content.nullish(), tool_calls: z.array(call).min(1).nullish() })
+    .refine((turn) => turn.content?.length || turn.tool_calls, "an assistant message needs 'content' or 'tool_calls'"),
+]);
+const tool = shape.typed("function", { function: z.strictObject(shape.functionFields).partial({ parameters: true }) });
+const request = z.strictObject({
+  ...shape.commonParameters,
+  messages: z.array(message).min(1),
+  tools: z.array(tool).min(1).max(128).optional(),
+  tool_choice: shape.toolChoice(shape.typed("function", { function: z.strictObject({ name: shape.toolName }) })),
+  max_tokens: z.int().min(1).nullish(),
+  max_completion_tokens: z.int().min(1).nullish(),
+  reasoning_effort: shape.effort,
+  ...shape.ignored("audio frequency_penalty logit_bias logprobs modalities n prediction presence_penalty"),
+  ...shape.ignored("response_format seed stop verbosity web_search_options"),
+});
+
+const inMessages = (text) => new Refusal(text, { param: "messages" });
+const REFUSE = {
+  unanswered: (ids) =>
+    inMessages(
+      `An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'. The following tool_call_ids did not have response messages: ${ids.join(", ")}`,
+    ),
+  orphan: (id) =>
+    inMessages(
+      `Messages with role 'tool' must be a response to a preceding message with 'tool_calls': '${id}' is not.`,
+    ),
+  duplicate: (id) => inMessages(`Duplicate value for 'tool_call_id' of '${id}'.`),
+};
+
+const turnOf = ({ role, content, tool_calls, tool_call_id }) => ({
+  role,
+  text: shape.textOf(content),
+  calls: role === "assistant" ? tool_calls?.map(({ id, function: called }) => ({ ...called, id })) : undefined,
+  callId: tool_call_id,
+});
+
+function checkCombinations(body) {
+  for (const param of ["tool_choice", "parallel_tool_calls"]) {
+    if (body[param] !== undefined && !body.tools) {
+      throw new Refusal(`'${param}' is only allowed when 'tools' are specified.`, { param });
+    }
+  }
+  if (body.max_tokens && body.max_completion_tokens) {
+    const where = { param: "max_tokens", code: "invalid_parameter_combination" };
+    throw new Refusal("Setting 'max_tokens' and 'max_completion_tokens' at the same time is not supported.", where);
+  }
+}
+
+export function chatApi(quirks) {
+  const thoughts = new Set();
+  const think = () => {
+    const thought = newId("thought-");
+    thoughts.add(thought);
+    return thought;
+  };
+
+  function checkQuirks(body) {
+    if (quirks.has("max_tokens_rejected") && "max_tokens" in body) {
+      throw unsupported("max_tokens", { advice: " Use 'max_completion_tokens' instead.", excused: true });
+    }
+    for (const { tool_calls, reasoning_content } of body.messages.filter((turn) => turn.tool_calls)) {
+      if (quirks.has("reasoning_content") && !thoughts.has(reasoning_content)) {
+        throw new Refusal("The `reasoning_content` in the thinking mode must be passed back to the API.");
+      }
+      const signed = tool_calls.every(({ extra_content }) => thoughts.has(extra_content?.google?.thought_signature));
+      if (quirks.has("thought_signature") && !signed) {
+        throw new Refusal("Function call is missing a thought_signature in functionCall parts.");
+      }
+    }
+  }
+
+  function finishReason({ calls, cutOff, filtered }) {
+    if (cutOff || filtered) return cutOff ? "length" : "content_filter";
+    return calls.length > 0 && !quirks.has("stop_with_calls") ? "tool_calls" : "stop";
+  }
+
+  const callOnWire = ({ id, ...called }) => ({
+    id,
+    type: "function",
+    function: called,
+    ...(quirks.has("thought_signature") && { extra_content: { google: { thought_signature: think() } } }),
+  });
+
+  return {
+    name: "chat",
+
+    read(body) {
+      checkShape(request, body);
+      checkCombinations(body);
+      const tools = (body.tools ?? []).map((offered) => offered.function);
+      checkTools(tools, body.tool_choice?.function ?? body.tool_choice);
+      const transcript = readTranscript(body.messages.map(turnOf), REFUSE);
+      checkQuirks(body);
+      const maxOutputTokens = body.max_completion_tokens ?? body.max_tokens;
+      return { ...transcript, tools: tools.map(({ name }) => name), maxOutputTokens };
+    },
+
+    write(body, reply) {
+      const { text = null, calls, usage } = reply;
+      const said = {
+        role: "assistant",
+        content: text,
+        refusal: null,
+        ...(calls.length > 0 && { tool_calls: calls.map(callOnWire) }),
+        ...(quirks.has("reasoning_content") && { reasoning_content: think() }),
+      };
+      return {
+        id: newId("chatcmpl-"),
+        object: "chat.completion",
+        created: Math.floor(Date.now() / 1000),
+        model: body.model,
+        choices: [{ index: 0, message: said, logprobs: null, finish_reason: finishReason(reply) }],
+        ...(usage && {
+          usage: {
+            prompt_tokens: usage.input,
+            completion_tokens: usage.output,
+            total_tokens: usage.input + usage.output,
+            prompt_tokens_details: { cached_tokens: usage.cached },
+          },
+        }),
+      };
+    },
+
+    /** As OpenRouter does it, with a numeric code. */
+    failWithin200: (_body, { code = 502, type, message }) => ({ error: { code, type, message } }),
+  };
+}
