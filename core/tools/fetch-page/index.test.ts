@@ -46,7 +46,7 @@ it.each([
 });
 
 it("reads a page that is nested almost to the limit", async () => {
-  const server = await serve(`${"<ul><li>".repeat(498)}deep`);
+  const server = await serve(`${"<ul>".repeat(997)}deep`);
   expect((await run(server.url)).text).toContain("deep");
 });
 

@@ -60,7 +60,7 @@ function takeWorker(): ChildProcess {
 /** A process, not a thread: a thread that runs out of heap in one large allocation aborts all of Errand. */
 function startWorker(): ChildProcess {
   const worker = fork(WORKER_FILE, {
-    execArgv: [`--max-old-space-size=${MAX_HEAP_MEGABYTES}`, "--max-semi-space-size=8"],
+    execArgv: [`--max-old-space-size=${MAX_HEAP_MEGABYTES}`, "--max-semi-space-size=8", "--stack-size=3000"],
     env: {},
     serialization: "advanced",
     stdio: ["ignore", "ignore", "ignore", "ipc"],
