@@ -1,0 +1,79 @@
+import { expect, it, onTestFinished, vi } from "vitest";
+import { startSlack } from "../../test/standins/slack.ts";
+import { Cache } from "./cache.ts";
+import { botIn } from "./test-bot.ts";
+
+const start = async () => botIn(await startSlack({ pageSize: 1 }));
+
+it("tells full members from everyone else", async () => {
+  const { slack, surface } = await start();
+  expect(await surface.profile("U1")).toEqual({ name: "ada", zone: "Europe/Berlin", fullMember: true });
+  for (const standing of [{ guest: true }, { deleted: true }, { bot: true }, { teamId: "TOTHER" }]) {
+    slack.addUser({ id: "U3", ...standing });
+    expect(await surface.profile("U3")).toEqual({ name: "u3", zone: null, fullMember: false });
+  }
+  expect((await surface.profile("U404")).fullMember).toBe(false);
+  slack.failNext("users.info", { status: 500 });
+  await expect(surface.profile("U1")).rejects.toThrow();
+});
+
+it("finds a chat by id or by name, and a direct chat by either id", async () => {
+  const { slack, surface } = await start();
+  slack.addChannel({ id: "C2", name: "design", private: true });
+  for (const asked of ["C2", "#C2", "design", "#Design", "DESIGN"]) {
+    expect(await surface.findChat(asked)).toEqual({ surface: "slack", id: "C2", kind: "private", name: "#design" });
+  }
+  expect(await surface.findChat("sales")).toMatchObject({ id: "C1", kind: "public" });
+  const id = await surface.directChat("U1");
+  for (const asked of ["U1", "@U1", id]) {
+    expect(await surface.findChat(asked)).toEqual({ surface: "slack", id, kind: "direct", name: "@ada" });
+  }
+});
+
+it("finds no chat that it cannot post in", async () => {
+  const { slack, surface } = await start();
+  slack.addChannel({ id: "C2", name: "old", archived: true });
+  slack.addChannel({ id: "C3", name: "elsewhere", botIsMember: false });
+  for (const asked of ["C2", "old", "C3", "elsewhere", "C404", "D404", "U404", "@sales", "#", ""]) {
+    expect(await surface.findChat(asked), asked).toBeNull();
+  }
+});
+
+it("looks again for a name that it does not remember, and forgets an archived one", async () => {
+  const { slack, surface } = await start();
+  await surface.findChat("sales");
+  const channel = slack.addChannel({ id: "C2", name: "new" });
+  expect(await surface.findChat("new")).toMatchObject({ id: "C2" });
+  channel.archived = true;
+  await slack.emit({ type: "channel_archive", channel: "C2", user: "U1" });
+  expect(await surface.findChat("new")).toBeNull();
+});
+
+it("remembers shared chats until someone joins or leaves", async () => {
+  const { slack, surface } = await start();
+  const secret = slack.addChannel({ id: "C2", name: "secret", private: true, members: ["U1"] });
+  const later = slack.addChannel({ id: "C3", name: "later", members: ["U1"], botIsMember: false });
+  expect(await surface.chatsOf("U1")).toEqual(["C1", "C2"]);
+  const callCount = slack.calls.length;
+  await surface.chatsOf("U1");
+  expect(slack.calls).toHaveLength(callCount);
+
+  secret.members = [];
+  await slack.emit({ type: "member_left_channel", user: "U1", channel: "C2" });
+  expect(await surface.chatsOf("U1")).toEqual(["C1"]);
+  later.botIsMember = true;
+  await slack.emit({ type: "member_joined_channel", user: slack.botUserId, channel: "C3" });
+  expect(await surface.chatsOf("U1")).toEqual(["C1", "C3"]);
+});
+
+it("keeps no failed, old or surplus answer", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const cache = new Cache(1000, 2);
+  await expect(cache.get("failed", () => Promise.reject(new Error("down")))).rejects.toThrow();
+  expect(cache.has("failed")).toBe(false);
+  for (const key of ["a", "b", "c"]) await cache.get(key, async () => key);
+  expect(["a", "b", "c"].map((key) => cache.has(key))).toEqual([false, true, true]);
+  vi.advanceTimersByTime(1001);
+  expect(await cache.get("c", async () => "fresh")).toBe("fresh");
+});

@@ -1,0 +1,114 @@
+import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError, WebAPIRequestError } from "@slack/web-api";
+import type { TryLater, Unconfirmed, Undeliverable, UndeliverableReason } from "../../core/delivery/surface.ts";
+
+type Failure = TryLater | Undeliverable | Unconfirmed;
+
+/** No connection was made, so Slack cannot have seen the request. */
+export class NotConnected extends Error {
+  constructor(cause: Error) {
+    super(nameOf(cause), { cause });
+  }
+}
+
+const CODES_BY_VERDICT: [UndeliverableReason | "later" | "unconfirmed", string[]][] = [
+  ["chat_not_found", ["channel_not_found", "user_not_found", "user_not_visible"]],
+  ["not_in_chat", ["not_in_channel"]],
+  ["chat_archived", ["is_archived", "channel_is_archived", "is_inactive"]],
+  [
+    "not_allowed",
+    [
+      "access_denied",
+      "action_prohibited",
+      "cannot_dm_bot",
+      "cannot_reply_to_message",
+      "ekm_access_denied",
+      "messages_tab_disabled",
+      "missing_scope",
+      "no_permission",
+      "posting_to_general_channel_denied",
+      "team_access_not_granted",
+      "user_disabled",
+    ],
+  ],
+  [
+    "bad_token",
+    [
+      "account_inactive",
+      "invalid_auth",
+      "not_allowed_token_type",
+      "not_authed",
+      "team_disabled",
+      "token_expired",
+      "token_revoked",
+      "user_removed_from_team",
+    ],
+  ],
+  [
+    "expired",
+    ["cant_update_message", "edit_window_closed", "expired_url", "message_not_found", "thread_not_found", "used_url"],
+  ],
+  [
+    "later",
+    [
+      "message_limit_exceeded",
+      "org_login_required",
+      "rate_limited",
+      "ratelimited",
+      "request_timeout",
+      "service_unavailable",
+      "team_added_to_org",
+    ],
+  ],
+  // Slack says of these that part of the operation may have succeeded.
+  ["unconfirmed", ["fatal_error", "internal_error"]],
+];
+
+const VERDICTS = new Map(CODES_BY_VERDICT.flatMap(([verdict, codes]) => codes.map((code) => [code, verdict] as const)));
+
+export const isErrorCode = (text: unknown): text is string => typeof text === "string" && /^[a-z_]{3,64}$/.test(text);
+
+/** Slack's own word for a refusal. The SDK puts an unreadable answer, whole, in the same field: that is not one. */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof WebAPIPlatformError && isErrorCode(error.data.error) ? error.data.error : undefined;
+}
+
+/** Sorts a failed call by what to do next. The detail holds nothing from the request or the answer but a code. */
+export function classify(error: unknown): Failure {
+  if (error instanceof WebAPIRateLimitedError) return rateLimited(error.retryAfter);
+  if (error instanceof WebAPIPlatformError) return classifyRefusal(error);
+  if (error instanceof WebAPIHTTPError) return classifyStatus(error.statusCode);
+  if (error instanceof WebAPIRequestError) {
+    return error.original instanceof NotConnected
+      ? { kind: "later", detail: `Slack could not be reached (${error.original.message})` }
+      : { kind: "unconfirmed", detail: `Slack did not answer (${nameOf(error.original)})` };
+  }
+  // The SDK throws a bare Error only before it sends, or for a 429 that names no delay.
+  return { kind: "later", detail: `Slack did not take the request (${nameOf(error)})` };
+}
+
+function classifyRefusal(error: WebAPIPlatformError): Failure {
+  const code = errorCode(error);
+  if (!code) return { kind: "unconfirmed", detail: "Slack's answer could not be read" };
+  const detail = `Slack answered ${code}`;
+  const verdict = code.startsWith("restricted_action") ? "not_allowed" : (VERDICTS.get(code) ?? "rejected");
+  const retryAfter = error.data.response_metadata?.retryAfter;
+  if (verdict === "later" && retryAfter !== undefined) return rateLimited(retryAfter);
+  if (verdict === "later" || verdict === "unconfirmed") return { kind: verdict, detail };
+  return { kind: "undeliverable", reason: verdict, detail };
+}
+
+function classifyStatus(status: number): Failure {
+  const detail = `Slack answered HTTP ${status}`;
+  if (status >= 500) return { kind: "unconfirmed", detail };
+  if (status === 400 || status === 413) return { kind: "undeliverable", reason: "rejected", detail };
+  return { kind: "later", detail };
+}
+
+function rateLimited(seconds: number): TryLater {
+  return { kind: "later", afterMs: seconds * 1000, detail: `Slack asked for a pause of ${seconds} s` };
+}
+
+function nameOf(error: unknown): string {
+  if (!(error instanceof Error)) return "unknown error";
+  return "code" in error && typeof error.code === "string" ? error.code : error.name;
+}

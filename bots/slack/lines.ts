@@ -1,0 +1,126 @@
+import type { Block, Inline } from "../../core/delivery/message.ts";
+import { escapeMarkup } from "./markup.ts";
+
+const MAX_URL = 3000;
+const MAX_INDENT = 6;
+const MAX_COLUMN_WIDTH = 40;
+const DOUBLE_WIDTH = /[\p{Emoji_Presentation}\p{sc=Han}\u1100-\u115f\u3000-\u30ff\uac00-\ud7a3\uff01-\uff60]/gu;
+const STYLE_NAMES = { strong: "bold", emphasis: "italic", strike: "strike" } as const;
+
+/** Text with one look. Never empty, which Slack refuses. */
+export interface Run {
+  text: string;
+  style?: { bold?: true; italic?: true; strike?: true; code?: true };
+  url?: string;
+}
+
+/** Slack's rich text does not nest, so the tree becomes a row of lines that each know how deep they were. */
+export interface Line {
+  kind: "text" | "note" | "item" | "code" | "rule";
+  runs: Run[];
+  /** Which top-level block it came from. */
+  group: number;
+  quoted: boolean;
+  indent: number;
+  /** Of an item in an ordered list. */
+  number?: number;
+}
+
+type Position = Pick<Line, "group" | "quoted" | "indent">;
+
+export function toLines(blocks: Block[]): Line[] {
+  return blocks
+    .flatMap((block, group) => linesOf(block, { group, quoted: false, indent: 0 }))
+    .filter((line) => line.kind === "item" || line.runs.some((run) => run.url || run.text.trim()));
+}
+
+function linesOf(block: Block, at: Position): Line[] {
+  const nested = at.quoted || at.indent > 0;
+  switch (block.type) {
+    case "paragraph":
+      return [{ ...at, kind: "text", runs: runsOf(block.children) }];
+    case "heading":
+      return [{ ...at, kind: "text", runs: runsOf(block.children, { style: { bold: true } }) }];
+    case "note":
+      return [{ ...at, kind: nested ? "text" : "note", runs: runsOf(block.children) }];
+    case "quote":
+      return block.blocks.flatMap((inner) => linesOf(inner, { ...at, quoted: true }));
+    case "list":
+      return block.items.flatMap((item, index) =>
+        itemLines(item, block.start === undefined ? undefined : block.start + index, at),
+      );
+    case "code":
+      return [{ ...at, kind: "code", runs: runsOf([block.text]) }];
+    case "table":
+      return [{ ...at, kind: "code", runs: tableRuns(block.rows) }];
+    case "rule":
+      return [{ ...at, kind: nested ? "text" : "rule", runs: [{ text: "———" }] }];
+  }
+}
+
+function itemLines(item: Block[], number: number | undefined, at: Position): Line[] {
+  const inner = item.flatMap((block) => linesOf(block, { ...at, indent: Math.min(at.indent + 1, MAX_INDENT) }));
+  const firstOther = inner.findIndex((line) => line.kind !== "text" || line.quoted !== at.quoted);
+  const opening = inner.splice(0, firstOther < 0 ? inner.length : firstOther);
+  const runs = opening.flatMap((line, index) => (index > 0 ? [{ text: "\n" }, ...line.runs] : line.runs));
+  // Slack counts from one.
+  if (number !== undefined && number < 1) {
+    return [{ ...at, kind: "text", runs: [{ text: `${number}. ` }, ...runs] }, ...inner];
+  }
+  return [{ ...at, kind: "item", number, runs: runs.length > 0 ? runs : [{ text: " " }] }, ...inner];
+}
+
+function runsOf(inlines: Inline[], look: Omit<Run, "text"> = {}): Run[] {
+  return inlines.flatMap((node): Run[] => {
+    if (typeof node === "string") return node ? [{ ...look, text: node.toWellFormed() }] : [];
+    switch (node.type) {
+      case "code":
+        return runsOf([node.text], { ...look, style: { ...look.style, code: true } });
+      case "link": {
+        const url = node.url.toWellFormed().replace(/[\s\p{Cc}<>|"\\]/gu, encodeURIComponent);
+        if (escapeMarkup(url).length > MAX_URL) return runsOf([...node.children, ` (${node.url})`], look);
+        const label = runsOf(node.children, { ...look, url });
+        return label.length > 0 ? label : [{ ...look, url, text: url }];
+      }
+      default:
+        return runsOf(node.children, { ...look, style: { ...look.style, [STYLE_NAMES[node.type]]: true } });
+    }
+  });
+}
+
+/** Columns aligned with spaces. Slack's table block is one to a message and cannot be continued in the next. */
+function tableRuns(rows: Inline[][][]): Run[] {
+  const cells = rows.map((row) =>
+    row.map((cell) => runsOf(cell).map(({ text, url }): Run => ({ text: text.replaceAll("\n", " "), url }))),
+  );
+  const widths: number[] = [];
+  for (const row of cells) {
+    row.forEach((cell, column) => {
+      widths[column] = Math.min(Math.max(widths[column] ?? 0, widthOf(cell)), MAX_COLUMN_WIDTH);
+    });
+  }
+  if (cells.length > 1) {
+    const underline = widths.map((width) => runsOf(["-".repeat(width)]));
+    cells.splice(1, 0, underline);
+  }
+
+  const runs: Run[] = [];
+  const append = (run: Run) => {
+    const last = runs.at(-1);
+    if (last && last.url === run.url) last.text += run.text;
+    else runs.push({ ...run });
+  };
+  cells.forEach((row, index) => {
+    if (index > 0) append({ text: "\n" });
+    row.forEach((cell, column) => {
+      cell.forEach(append);
+      if (column < row.length - 1) append({ text: " ".repeat(Math.max((widths[column] ?? 0) - widthOf(cell), 0) + 2) });
+    });
+  });
+  return runs;
+}
+
+function widthOf(cell: Run[]): number {
+  const text = cell.map((run) => run.text).join("");
+  return [...text.replace(/\p{Mn}|\u200d/gu, "").replace(DOUBLE_WIDTH, "..")].length;
+}

@@ -1,0 +1,52 @@
+import type { MessageEvent } from "../../core/conversation/events.ts";
+
+const TAG = /<([@#!]|[a-z][a-z\d+.-]*:)([^<>|]*)(?:\|([^<>]*))?>/gi;
+const MENTION = /<(?:@([^<>|]+)|!(?:here|channel|everyone|subteam\^[^<>|]+))(?:\|[^<>]*)?>/g;
+
+/** Without a raw "<" there is no mention, broadcast or disguised link. */
+export function escapeMarkup(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}
+
+export function addressee(markup: string, botUserId: string): MessageEvent["addressed"] {
+  const mentioned = Array.from(markup.matchAll(MENTION), (match) => match[1]);
+  if (mentioned.includes(botUserId)) return "errand";
+  return mentioned.length > 0 ? "someone_else" : "nobody";
+}
+
+/** What the person typed, less their mentions of the bot. */
+export function typedText(markup: string, botUserId: string): string {
+  const ourMention = `<@${RegExp.escape(botUserId)}(?:\\|[^<>]*)?>`;
+  return markup
+    .replace(new RegExp(`^\\s*${ourMention}[:,]?|${ourMention}[ \\u00a0]?`, "g"), "")
+    .replace(TAG, (_tag, sigil: string, target: string, label = "") => readTag(sigil, target, label))
+    .replaceAll("&lt;", "<")
+    .replaceAll("&gt;", ">")
+    .replaceAll("&amp;", "&")
+    .trim();
+}
+
+function readTag(sigil: string, target: string, label: string): string {
+  switch (sigil) {
+    case "@":
+    case "#":
+      return sigil + (label || target);
+    case "!":
+      if (target.startsWith("date^")) return label;
+      return `@${label.replace(/^@/, "") || target.replace("subteam^", "")}`;
+    case "tel:":
+      return label || target;
+    case "mailto:":
+      return labelled(target, label);
+    default:
+      // Slack links anything that looks like a host, "notes.md" included, by putting "http://" before it.
+      return sigil + target === `http://${label}` ? label : labelled(sigil + target, label);
+  }
+}
+
+/** A label that only repeats or shortens the address is Slack's doing, not the person's. */
+function labelled(address: string, label: string): string {
+  const shown = label.split("…");
+  const repeatsAddress = label === "" || (label.includes(".") && shown.every((piece) => address.includes(piece)));
+  return repeatsAddress ? address : `${label} (${address})`;
+}

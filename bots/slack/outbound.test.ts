@@ -1,0 +1,186 @@
+import { describe, expect, it, vi } from "vitest";
+import { link, paragraph, say } from "../../core/delivery/message.ts";
+import { startSlack } from "../../test/standins/slack.ts";
+import { botIn, freePort, recordingBot, serveOnLoopback } from "./test-bot.ts";
+
+const sales = { surface: "slack", chat: "C1" };
+const card = { ...say("Send it?"), buttons: [{ label: "Approve", action: "approve:1" }] };
+
+function sendFirstPart(surface, place = sales, message = say("hello"), key = "key") {
+  return surface.send(surface.render(message)[0], place, key);
+}
+
+async function start(options) {
+  const app = await botIn(await startSlack({ echo: false, ...options }));
+  const callsTo = (method) => app.slack.calls.filter((call) => call.method === method);
+  async function privatePlace() {
+    await app.slack.command({ user: "U1", channel: "C1" });
+    return { ...sales, privateHandle: app.events.at(-1).privateHandle };
+  }
+  return { ...app, callsTo, privatePlace, send: (...args) => sendFirstPart(app.surface, ...args) };
+}
+
+describe("send", () => {
+  it("posts in a thread, and replaces a message along with its buttons", async () => {
+    const { slack, send } = await start();
+    const parent = await send();
+    const { messageId } = await send({ ...sales, thread: parent.messageId }, card);
+    expect(slack.messages[1]).toMatchObject({ ts: messageId, thread_ts: parent.messageId, buttons: ["Approve"] });
+    expect(await send({ ...sales, replaces: messageId }, say("Sent"))).toEqual({ kind: "sent", messageId });
+    expect(slack.messages[1]).toMatchObject({ plain: "Sent", buttons: [] });
+    expect(await send({ ...sales, replaces: "1.000001" })).toMatchObject({ reason: "expired" });
+  });
+
+  it("replies privately, and replaces the pressed message only when asked", async () => {
+    const { slack, send, events, privatePlace } = await start();
+    expect(await send(await privatePlace(), card)).toEqual({ kind: "sent", messageId: null });
+    await slack.press({ user: "U1", message: slack.messages[0], label: "Approve" });
+    const place = { ...sales, privateHandle: events.at(-1).privateHandle };
+    await send(place, say("One moment"));
+    expect(slack.messages[0].buttons).toEqual(["Approve"]);
+    await send({ ...place, replaces: "" }, say("Done"));
+    expect(slack.messages).toMatchObject([
+      { plain: "Done", buttons: [], ephemeralTo: "U1" },
+      { plain: "One moment", ephemeralTo: "U1" },
+    ]);
+    slack.expireResponseUrls();
+    expect(await send(place)).toMatchObject({ kind: "undeliverable", reason: "expired" });
+  });
+
+  it.each([
+    [
+      { status: 429, retryAfter: 30 },
+      { kind: "later", afterMs: 30_000 },
+    ],
+    [{ status: 500 }, { kind: "unconfirmed" }],
+    [{ status: 403 }, { kind: "later" }],
+    ["stored_then_cut", { kind: "unconfirmed" }],
+  ])("takes %j as %j, in public and in private, without retrying", async (fault, outcome) => {
+    const { slack, send, callsTo, privatePlace } = await start();
+    slack.failNext("chat.postMessage", fault);
+    slack.failNext("response_url", fault);
+    expect([await send(), await send(await privatePlace())]).toMatchObject([outcome, outcome]);
+    expect([callsTo("chat.postMessage").length, callsTo("response_url").length]).toEqual([1, 1]);
+  });
+
+  it.each([
+    ["channel_not_found", "chat_not_found"],
+    ["not_in_channel", "not_in_chat"],
+    ["is_archived", "chat_archived"],
+    ["restricted_action_read_only_channel", "not_allowed"],
+    ["token_revoked", "bad_token"],
+    ["something_new", "rejected"],
+    ["internal_error", "unconfirmed"],
+    ["service_unavailable", "later"],
+    ["<html>a proxy's page</html>", "unconfirmed"],
+  ])("takes the error %s as %s", async (error, verdict) => {
+    const { slack, send } = await start();
+    slack.failNext("chat.postMessage", { error });
+    const outcome = await send();
+    expect(outcome.reason ?? outcome.kind).toBe(verdict);
+    expect(outcome.detail).not.toContain("<html>");
+  });
+
+  it("knows that a refused connection posted nothing", async () => {
+    const apiUrl = `http://127.0.0.1:${await freePort()}/api/`;
+    const { surface } = recordingBot({ botToken: "xoxb-1", signingSecret: "s", apiUrl });
+    const later = { kind: "later", detail: expect.stringContaining("ECONNREFUSED") };
+    expect(await sendFirstPart(surface)).toEqual(later);
+    expect(await sendFirstPart(surface, { ...sales, privateHandle: apiUrl })).toEqual(later);
+    expect(await surface.find(sales, "key", new Date())).toEqual(later);
+    await expect(surface.findChat("sales")).rejects.toThrow();
+  });
+
+  it("reads a response URL's bare-word answers", async () => {
+    const answers = [
+      [400, "invalid_blocks"],
+      [200, "ok"],
+      [404, "used_url"],
+    ];
+    const { origin } = await serveOnLoopback((_request, response) => {
+      const [status, body] = answers.shift();
+      response.writeHead(status).end(body);
+    });
+    const { surface } = recordingBot({ botToken: "xoxb-1", signingSecret: "s", apiUrl: origin });
+    const place = { ...sales, privateHandle: origin };
+    expect(await sendFirstPart(surface, place)).toMatchObject({ kind: "sent" });
+    expect(await sendFirstPart(surface, place)).toMatchObject({ reason: "expired" });
+  });
+
+  it("gives up on hung posts after 10 s, and they hold up no other", { timeout: 20_000 }, async () => {
+    const { slack, send } = await start();
+    slack.failNext("chat.postMessage", "stored_then_hang", 120);
+    const hung = Array.from({ length: 120 }, () => send());
+    await vi.waitFor(() => expect(slack.messages).toHaveLength(120), 5000);
+    expect(await send()).toMatchObject({ kind: "sent" });
+    expect(new Set((await Promise.all(hung)).map((outcome) => outcome.kind))).toEqual(new Set(["unconfirmed"]));
+  });
+
+  it.each(["invalid_blocks", "msg_blocks_too_long"])("resends once as plain text after %s", async (error) => {
+    const { slack, send, callsTo } = await start();
+    slack.failNext("chat.postMessage", { error });
+    await send(sales, say("<!channel> see ", link("https://a.test/", "this")));
+    expect(slack.messages).toMatchObject([{ blocks: undefined, plain: "<!channel> see this (https://a.test/)" }]);
+
+    slack.failNext("chat.postMessage", { error }, 2);
+    expect(await send()).toMatchObject({ kind: "undeliverable", reason: "rejected" });
+    expect(callsTo("chat.postMessage")).toHaveLength(4);
+  });
+
+  it.each([5, 9000])(
+    "keeps a plain card's buttons, and drops them in a plain update of %i characters",
+    async (size) => {
+      const { slack, send } = await start();
+      slack.failNext("chat.postMessage", { error: "invalid_blocks" });
+      const { messageId } = await send(sales, card);
+      expect(slack.messages[0]).toMatchObject({ plain: "Send it?", buttons: ["Approve"] });
+
+      slack.failNext("chat.update", { error: "invalid_blocks" });
+      await send({ ...sales, replaces: messageId }, { blocks: [paragraph("x".repeat(size))] });
+      expect(slack.messages[0].buttons).toEqual([]);
+      expect(slack.messages[0].plain.replaceAll("\n", "")).toBe("x".repeat(size));
+    },
+  );
+
+  it("shows a revoked token in its health until a send works again", async () => {
+    const { slack, send, surface } = await start();
+    slack.failNext("chat.postMessage", { error: "token_revoked" });
+    await send();
+    expect(surface.health()).toEqual({ connected: false, detail: expect.stringContaining("SLACK_BOT_TOKEN") });
+    await send();
+    expect(surface.health().connected).toBe(true);
+  });
+});
+
+describe("find", () => {
+  it.each(["channel", "thread"])("finds a post in a %s across pages, though our clock runs ahead", async (where) => {
+    const { slack, send, surface } = await start({ pageSize: 2 });
+    const parent = await send();
+    const place = where === "thread" ? { ...sales, thread: parent.messageId } : sales;
+    for (let index = 0; index < 11; index++) {
+      if (index === 5) slack.failNext("chat.postMessage", "stored_then_cut");
+      await send(place, say("part"), `key:${index}`);
+    }
+    const since = new Date(Date.now() + 60_000);
+    expect(await surface.find(place, "key:5", since)).toEqual({ kind: "sent", messageId: slack.messages[6].ts });
+    expect(await surface.find(place, "key:11", since)).toEqual({ kind: "absent" });
+  });
+
+  it("does not call a post absent when it could not look everywhere", async () => {
+    const { slack, send, surface } = await start({ pageSize: 1 });
+    const find = () => surface.find(sales, "lost", new Date());
+    for (const fault of [{ status: 429 }, { status: 500 }, { error: "missing_scope" }]) {
+      slack.failNext("conversations.history", fault);
+      expect(await find()).toMatchObject({ kind: "later" });
+    }
+    await Promise.all(Array.from({ length: 21 }, () => send()));
+    expect(await find()).toMatchObject({ kind: "later" });
+  });
+
+  it("lets updates, private replies and posts to a lost chat be sent again", async () => {
+    const { surface, privatePlace } = await start();
+    for (const place of [{ ...sales, replaces: "1.000001" }, await privatePlace(), { ...sales, chat: "C404" }]) {
+      expect(await surface.find(place, "key", new Date())).toEqual({ kind: "absent" });
+    }
+  });
+});
