@@ -1,0 +1,97 @@
+/** Tried in this order. */
+const SHAPES = {
+  quotation: /"[^"]*"|“[^“”]*”|`[^`]*`/,
+  timestamp:
+    /\d{4}-\d\d-\d\d(?:t\d\d:\d\d|\s\d\d:\d\d(?=:\d\d[.z+-]|z))(?::\d\d(?:[.,]\d+)?)?(?:z|[+-]\d\d(?::?\d\d)?)?/,
+  date: /\d{4}[-/]\d\d?[-/]\d\d?(?!\d)|\d\d?[-/.]\d\d?[-/.]\d{4}(?!\d)|\d\d?\/\d\d?(?![\d/])/,
+  clock: /\d\d?:\d\d(?::\d\d)?(?!\d)/,
+  ordinal: /\d+(?:st|nd|rd|th)\b/,
+  number: /\d+(?:\.\d+)?|(?<![\p{L}\d.])\.\d+/u,
+  word: /[ap]\.\s?m\b|\p{L}+(?:['’]\p{L}+)?/u,
+  symbol: /[^\s,.!?]/,
+};
+
+type TokenKind = keyof typeof SHAPES;
+
+const KINDS = Object.keys(SHAPES) as TokenKind[];
+const TOKEN = new RegExp(KINDS.map((kind) => `(${SHAPES[kind].source})`).join("|"), "giu");
+
+export interface Token {
+  kind: TokenKind;
+  /** In lower case, with one spelling for dashes, apostrophes and "a.m.". */
+  text: string;
+  /** The spaces and punctuation between the previous token and this one. */
+  gap: string;
+  start: number;
+  end: number;
+}
+
+export function tokenize(source: string): Token[] {
+  const tokens: Token[] = [];
+  for (const match of source.matchAll(TOKEN)) {
+    const kind = KINDS[match.indexOf(match[0], 1) - 1] ?? "symbol";
+    const lower = match[0].toLowerCase();
+    const text = kind === "word" ? lower.replace(/[.\s]/g, "").replace("’", "'") : lower.replace(/[–—]/, "-");
+    const gap = source.slice(tokens.at(-1)?.end ?? 0, match.index);
+    tokens.push({ kind, text, gap, start: match.index, end: match.index + match[0].length });
+  }
+  return tokens;
+}
+
+/** Reads something at the cursor, or returns null. Call it through `attempt`, which undoes a failed reading. */
+export type Rule<T> = (cursor: Cursor) => T | null;
+
+export class Cursor {
+  readonly tokens: Token[];
+  position: number;
+
+  constructor(tokens: Token[], position = 0) {
+    this.tokens = tokens;
+    this.position = position;
+  }
+
+  peek(ahead = 0): Token | undefined {
+    return this.tokens[this.position + ahead];
+  }
+
+  /** Takes the first of these words or phrases that comes next. */
+  take(...phrases: string[]): boolean {
+    const next = this.peek()?.text;
+    if (next === undefined) return false;
+    for (const phrase of phrases) {
+      if (!phrase.startsWith(next)) continue;
+      const words = phrase.split(" ");
+      if (words.every((word, ahead) => this.peek(ahead)?.text === word)) {
+        this.position += words.length;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  takeKind(kind: TokenKind): string | null {
+    const token = this.peek();
+    if (token?.kind !== kind) return null;
+    this.position++;
+    return token.text;
+  }
+
+  takeFrom<T>(meanings: ReadonlyMap<string, T>): T | null {
+    const meaning = meanings.get(this.peek()?.text ?? "");
+    if (meaning === undefined) return null;
+    this.position++;
+    return meaning;
+  }
+
+  attempt<T>(rule: Rule<T>): T | null {
+    const start = this.position;
+    const result = rule(this);
+    if (result === null) this.position = start;
+    return result;
+  }
+
+  /** Whether the rule would succeed here. Takes nothing. */
+  sees(rule: Rule<unknown>): boolean {
+    return rule(new Cursor(this.tokens, this.position)) !== null;
+  }
+}

@@ -1,0 +1,58 @@
+import { sortedUnique } from "../calendar.ts";
+import type { Facts } from "./facts.ts";
+import type { Cursor } from "./tokens.ts";
+import { PLURAL_WEEKDAYS, WEEKDAY_INITIALS, WEEKDAYS } from "./vocabulary.ts";
+
+const WORKING_DAYS = ["weekday", "week day", "workday", "work day", "working day", "business day"].flatMap((words) => [
+  words,
+  `${words}s`,
+]);
+
+function weekday(cursor: Cursor): number | null {
+  return cursor.takeFrom(WEEKDAYS) ?? cursor.takeFrom(PLURAL_WEEKDAYS) ?? cursor.takeFrom(WEEKDAY_INITIALS);
+}
+
+/** "Monday to Friday", and "Fri-Mon", which wraps round the weekend */
+function range(cursor: Cursor): number[] | null {
+  cursor.take("from");
+  const first = weekday(cursor);
+  const last = cursor.take("-", "to", "through", "thru") ? weekday(cursor) : null;
+  if (first === null || last === null || first === last) return null;
+  return Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, index) => ((first + index - 1) % 7) + 1);
+}
+
+function listItem(cursor: Cursor): number[] | null {
+  if (cursor.take(...WORKING_DAYS)) return [1, 2, 3, 4, 5];
+  if (cursor.take("weekends", "the weekends", "weekend days", "weekend day", "weekend")) return [6, 7];
+  const days = cursor.attempt(range);
+  if (days) return days;
+  const day = weekday(cursor);
+  return day === null ? null : [day];
+}
+
+function furtherItem(cursor: Cursor): number[] | null {
+  cursor.take("and", "&", "+", "/");
+  cursor.take("on", "every");
+  return listItem(cursor);
+}
+
+/** "on Friday", "Mondays", "every Tue and Thu", "M/W/F", "weekdays". More than one day means every week. */
+export function weekdaysClause(cursor: Cursor): Facts | null {
+  const hasEvery = cursor.take("every", "each", "on every", "on each");
+  if (!hasEvery) cursor.take("on", "at");
+  const firstWord = cursor.peek()?.text ?? "";
+  const days: number[] = [];
+  for (let item = listItem(cursor); item; item = cursor.attempt(furtherItem)) days.push(...item);
+  if (days.length === 0 || (days.length === 1 && WEEKDAY_INITIALS.has(firstWord))) return null;
+  if (firstWord === "weekend" && !hasEvery && !cursor.peek()?.text.endsWith("s")) return null;
+  const repeats = hasEvery || days.length > 1 || PLURAL_WEEKDAYS.has(firstWord);
+  return { weekdays: { days: sortedUnique(days), repeats } };
+}
+
+/** "this Friday", "next Friday" */
+export function comingWeekdayClause(cursor: Cursor): Facts | null {
+  cursor.take("on");
+  const which = cursor.take("this coming", "this") ? "this" : cursor.take("next") ? "next" : null;
+  const day = cursor.takeFrom(WEEKDAYS);
+  return which === null || day === null ? null : { weekdays: { days: [day], repeats: false, which } };
+}

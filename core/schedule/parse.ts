@@ -1,0 +1,57 @@
+import { IANAZone } from "luxon";
+import { readCron } from "./cron.ts";
+import { nextFiring } from "./firings.ts";
+import { readClauses } from "./grammar/clauses.ts";
+import { type Token, tokenize } from "./grammar/tokens.ts";
+import { assemble } from "./meaning/assemble.ts";
+import { orRefusal, refuse, type ScheduleRefusal } from "./refusal.ts";
+import { MAX_PHRASE_LENGTH, type Schedule, type ScheduleContext } from "./schedule.ts";
+
+const LEAD_INS = new Set(["every", "each", "at", "on", "in", "the", "of", "a", "an", "this", "next", "and", "from"]);
+
+/** Accounts for every word or refuses. An accepted schedule fires at least once after `context.now`. */
+export function parseSchedule(
+  words: string,
+  context: ScheduleContext,
+): { ok: true; schedule: Schedule } | ScheduleRefusal {
+  return orRefusal(() => {
+    checkContext(context);
+    if (words.length > MAX_PHRASE_LENGTH) refuse(`A schedule is at most ${MAX_PHRASE_LENGTH} characters. Shorten it.`);
+    return { ok: true, schedule: cronSchedule(words, context) ?? englishSchedule(words, context) };
+  });
+}
+
+export function checkContext({ zone, now }: ScheduleContext): void {
+  if (!IANAZone.create(zone).isValid) refuse(`I don't know the time zone "${zone}". Use a name like Europe/Berlin.`);
+  if (Number.isNaN(now.getTime())) refuse("The present time is not a valid date. Check the clock.");
+}
+
+export function cronSchedule(words: string, { zone, now }: ScheduleContext): Schedule | null {
+  const expression = readCron(words);
+  if (expression === null) return null;
+  const schedule: Schedule = { kind: "cron", zone, expression };
+  if (!nextFiring(schedule, now)) refuse(`"${expression}" never fires: those months have no such day. Check the date.`);
+  return schedule;
+}
+
+function englishSchedule(words: string, context: ScheduleContext): Schedule {
+  const tokens = tokenize(words);
+  const { clauses, end } = readClauses(words, tokens);
+  if (end < tokens.length) refuseUnread(words, tokens.slice(end));
+  return assemble(clauses, context);
+}
+
+/** Quotes up to the first word that carries meaning: "every other", not "every". */
+function refuseUnread(source: string, unread: Token[]): never {
+  const culprit = unread.find((token) => !LEAD_INS.has(token.text) && token.kind !== "symbol") ?? unread.at(-1);
+  if (culprit?.text === "biweekly" || (culprit?.text === "bi" && /bi\W?weekly/i.test(source))) {
+    refuse(
+      '"Biweekly" can mean twice a week or every two weeks. For twice a week, name the days: "every Mon and Thu".',
+    );
+  }
+  const restOfWord = /^\S*?(?=[,.!?]*(?:\s|$))/.exec(source.slice(culprit?.end))?.[0] ?? "";
+  const words = source.slice(unread[0]?.start, culprit?.end) + restOfWord;
+  return refuse(
+    `I can't read "${words}" in a schedule. Try something like "tomorrow at 9am", "every weekday at 8:30" or "every 2 hours".`,
+  );
+}

@@ -1,0 +1,54 @@
+import { IANAZone } from "luxon";
+import { DAY, type Day, HOUR, MINUTE, sortedUnique } from "./calendar.ts";
+
+/** What a clock on the wall shows; `time` is in milliseconds after midnight. */
+export interface WallClock {
+  day: Day;
+  time: number;
+}
+
+/** When to fire at a time that occurs twice because the clocks go back. */
+export type Passes = "first" | "both";
+
+const WIDEST_OFFSET = 15 * HOUR;
+
+function offsetAt(zone: string, instant: number): number {
+  return Math.round(IANAZone.create(zone).offset(instant) * MINUTE);
+}
+
+export function wallClockAt(zone: string, instant: number): WallClock {
+  const local = instant + offsetAt(zone, instant);
+  const day = Math.floor(local / DAY);
+  return { day, time: local - day * DAY };
+}
+
+/**
+ * The instants, in order, of a day's sorted times. A time that the clocks skip is shifted by the gap.
+ * Zone lookups are slow, so their number does not grow with the number of times.
+ */
+export function instantsOn(zone: string, day: Day, times: number[], passes: Passes = "first"): number[] {
+  const midnight = day * DAY;
+  const [earliest, latest] = [midnight - WIDEST_OFFSET, midnight + DAY + WIDEST_OFFSET];
+  const [oldOffset, newOffset] = [offsetAt(zone, earliest), offsetAt(zone, latest)];
+  if (oldOffset === newOffset) return times.map((time) => midnight + time - oldOffset);
+
+  const change = findClockChange(zone, oldOffset, earliest, latest);
+  const instants: number[] = [];
+  for (const time of times) {
+    const [onOldClock, onNewClock] = [midnight + time - oldOffset, midnight + time - newOffset];
+    const [existsBefore, existsAfter] = [onOldClock < change, onNewClock >= change];
+    if (existsBefore || !existsAfter) instants.push(onOldClock);
+    if (existsAfter && (!existsBefore || passes === "both")) instants.push(onNewClock);
+  }
+  return sortedUnique(instants);
+}
+
+function findClockChange(zone: string, oldOffset: number, earliest: number, latest: number): number {
+  let [before, after] = [earliest / MINUTE, latest / MINUTE];
+  while (after - before > 1) {
+    const middle = Math.floor((before + after) / 2);
+    if (offsetAt(zone, middle * MINUTE) === oldOffset) before = middle;
+    else after = middle;
+  }
+  return after * MINUTE;
+}
