@@ -57,10 +57,16 @@ function checked(fields: string[]): string {
     fieldsOf(expression);
     inWords(expression);
   } catch (error) {
-    const cause = (error instanceof Error ? error.message : String(error)).replace(/^\w+ error, |^Error: |\.$/g, "");
+    const complaint = error instanceof Error ? error.message : String(error);
+    if (complaint.includes("explicit day of month")) refuseNeverFiring(expression);
+    const cause = complaint.replace(/^[\w ]+ error, |^Error: |\.$/g, "");
     refuse(`"${expression}" is not valid cron: ${cause}. ${EXAMPLE}`);
   }
   return expression;
+}
+
+export function refuseNeverFiring(expression: string): never {
+  return refuse(`"${expression}" never fires: the month has no such day. Check the day and the month.`);
 }
 
 function fieldsOf(expression: string): CronFieldCollection {

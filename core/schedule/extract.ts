@@ -1,7 +1,6 @@
 import { anyClause, type Clause, type ClauseRun, readClauses } from "./grammar/clauses.ts";
-import { calendarDate } from "./grammar/dates.ts";
 import type { Facts } from "./grammar/facts.ts";
-import { ONE_DAY } from "./grammar/repeats.ts";
+import { ONE_DAY, ONE_WEEK } from "./grammar/repeats.ts";
 import {
   continuesTiming,
   couldEndRange,
@@ -10,7 +9,6 @@ import {
   isQualified,
   type StrayTiming,
 } from "./grammar/stray-timing.ts";
-import { unmistakableTime } from "./grammar/times.ts";
 import { Cursor, type Token, tokenize } from "./grammar/tokens.ts";
 import { DAY_PARTS, WEEKDAYS } from "./grammar/vocabulary.ts";
 import { assemble, factsOf, findClash, isElapsed, repeats } from "./meaning/assemble.ts";
@@ -53,77 +51,95 @@ export function extractSchedule(sentence: string, context: ScheduleContext): Ext
     checkContext(context);
     if (sentence.length > MAX_SENTENCE_LENGTH)
       refuse(`A reminder is at most ${MAX_SENTENCE_LENGTH} characters. Shorten it.`);
-    return extractCron(sentence, context) ?? extractEnglish({ source: sentence, tokens: tokenize(sentence) }, context);
+    const tokenized = { source: sentence, tokens: tokenize(sentence) };
+    return extractCron(tokenized, context) ?? extractEnglish(tokenized, context);
   });
 }
 
-function extractCron(source: string, context: ScheduleContext): Extraction | null {
+function extractCron(sentence: Sentence, context: ScheduleContext): Extraction | null {
+  const { source, tokens } = sentence;
   const [lead = "", when] = LEADING_CRON.exec(source.slice(0, MAX_PHRASE_LENGTH)) ?? [];
   const schedule = when && cronSchedule(when, context);
-  return schedule ? { ok: true, schedule, when, rest: source.slice(lead.length).trim() } : null;
+  if (!schedule) return null;
+  const textStart = tokens.findLastIndex((token) => token.start < lead.length) + 1;
+  checkText(sentence, { every: ONE_DAY, times: [] }, textStart, tokens.length);
+  return { ok: true, schedule, when, rest: source.slice(lead.length).trim() };
 }
 
 function extractEnglish(sentence: Sentence, context: ScheduleContext): Extraction | ScheduleRefusal {
+  const { clauses, connector, rest } = split(sentence);
+  const when = clauses.map(({ words }) => words).join(" ");
+  const result = orRefusal((): Extraction => ({ ok: true, schedule: assemble(clauses, context), when, rest }));
+  if (result.ok || !result.choices) return result;
+  return { ...result, choices: result.choices.map((timing) => rejoin(timing, connector, rest)) };
+}
+
+function split(sentence: Sentence): { clauses: Clause[]; connector: string; rest: string } {
   const { source, tokens } = sentence;
-  const head = readClauses(
-    source,
-    tokens.filter((token) => token.end <= MAX_PHRASE_LENGTH),
-  );
+  const opening = tokens.filter((token) => token.end <= MAX_PHRASE_LENGTH);
+  const head = readClauses(source, opening);
   const textStart = startOfText(sentence, head);
   const tail = findTail(sentence, head, textStart);
   const clauses = [...head.clauses, ...(tail?.clauses ?? [])];
   const textEnd = tail?.start ?? tokens.length;
-  checkText(sentence, clauses, head, textEnd);
-
+  checkText(sentence, factsOf(clauses), head.end, textEnd);
   const rest = textBetween(sentence, textStart, textEnd);
-  const result = orRefusal((): Extraction => {
-    return { ok: true, schedule: assemble(clauses, context), when: clauses.map(({ words }) => words).join(" "), rest };
-  });
-  if (result.ok || !result.choices) return result;
-  const connector = textStart > head.end ? tokens[head.end]?.text : rest.startsWith("about") ? "" : "-";
-  return {
-    ...result,
-    choices: result.choices.map((when) => [when, rest && connector, rest].filter(Boolean).join(" ")),
-  };
+  const typedConnector = tokens.slice(head.end, textStart)[0]?.text;
+  return { clauses, rest, connector: typedConnector ?? (rest.startsWith("about ") ? "" : "-") };
+}
+
+/** Quotes the text if it would otherwise be taken for more timing in its new place. */
+function rejoin(timing: string, connector: string, text: string): string {
+  if (!text) return timing;
+  const plain = [timing, connector, text].filter(Boolean).join(" ");
+  const reread = orRefusal(() => split({ source: plain, tokens: tokenize(plain) }));
+  return "rest" in reread && reread.rest === text ? plain : `${timing} “${text.replace(/[“”]/g, '"')}”`;
 }
 
 function startOfText(sentence: Sentence, head: ClauseRun): number {
-  const { tokens } = sentence;
-  const next = tokens[head.end];
+  const [next, afterNext] = sentence.tokens.slice(head.end);
   if (!next) return head.end;
-  const isConnector = CONNECTORS.has(next.text) && (next.kind === "symbol" || tokens[head.end + 1]?.gap !== "");
-  if (head.clauses.length > 0) {
-    const opensText =
-      next.text === "about" ||
-      next.kind === "quotation" ||
-      (next.text === "not" && tokens[head.end + 1]?.text === "to");
-    const goesOn = isConnector
-      ? opensRange(next, tokens[head.end + 1]) || (next.text === "-" && next.gap === "")
-      : !opensText && (next.gap === "" || continuesTiming(tokens, head.end));
-    if (goesOn) refuseTiming(sentence, head.end, tokens.length);
-  }
+  const isConnector = CONNECTORS.has(next.text) && (next.kind === "symbol" || afterNext?.gap !== "");
+  const goesOn = isConnector ? opensRange(next, afterNext) : mayContinueHead(sentence.tokens, head.end);
+  if (goesOn && head.clauses.length > 0) refuseTiming(sentence, head.end, sentence.tokens.length);
   return isConnector ? head.end + 1 : head.end;
 }
 
 function opensRange(connector: Token, next: Token | undefined): boolean {
   if (connector.text === ":") return next?.gap === "" && next.kind === "number";
+  if (connector.text === "-" && connector.gap === "") return true;
   return connector.text !== "that" && couldEndRange(next);
 }
 
-/** Timing at the end belongs to the text when the head has no room for it: "in 5 minutes to move lunch to 1pm". */
+function mayContinueHead(tokens: Token[], index: number): boolean {
+  const cursor = new Cursor(tokens, index);
+  if (cursor.take("about", "not to") || cursor.takeKind("quotation")) return false;
+  return cursor.peek()?.gap === "" || continuesTiming(tokens, index);
+}
+
 function findTail(sentence: Sentence, head: ClauseRun, textStart: number): Tail | null {
   const { source, tokens } = sentence;
+  const earliest = source.trimEnd().length - MAX_PHRASE_LENGTH;
   for (let start = textStart + 1; start < tokens.length; start++) {
-    if (source.trimEnd().length - (tokens[start]?.start ?? 0) > MAX_PHRASE_LENGTH || !opensTail(tokens, start))
-      continue;
+    if ((tokens[start]?.start ?? 0) < earliest || !opensTail(tokens, start)) continue;
     const { clauses, end } = readClauses(source, tokens, start);
     if (end < tokens.length) continue;
-    const hasHead = head.clauses.length > 0;
-    if (!isQualified(tokens, start))
-      return hasHead && findClash([...head.clauses, ...clauses]) ? null : { clauses, start };
-    return hasHead ? null : refuseTiming(sentence, start - 1, tokens.length);
+    const tail = { clauses, start };
+    if (head.clauses.length > 0) return completesHead(sentence, head, tail) ? tail : null;
+    return isQualified(tokens, start) ? refuseTiming(sentence, start - 1, tokens.length) : tail;
   }
   return null;
+}
+
+/** Timing at the end belongs to the text when the head has no room for it: "in 5 minutes to join the call at 3pm". */
+function completesHead(sentence: Sentence, head: ClauseRun, { clauses, start }: Tail): boolean {
+  const { tokens } = sentence;
+  if (["and", "or", "again"].includes(tokens[start - 1]?.text ?? "")) refuseTiming(sentence, start - 1, tokens.length);
+  if (isQualified(tokens, start) || findClash([...head.clauses, ...clauses])) return false;
+  const { times } = factsOf(head.clauses);
+  if (!times || Object.keys(factsOf(clauses)).join() !== "part") return true;
+  // In "at 9 to book dinner in the evening", the last words may or may not be about the 9.
+  return times.every((time) => time.clock) ? false : refuseTiming(sentence, start, tokens.length);
 }
 
 /** Leaves "enjoy the sun" and "say good morning" alone. */
@@ -134,19 +150,17 @@ function opensTail(tokens: Token[], start: number): boolean {
   if (WEEKDAYS.has(token.text)) return isPlainDayName(token.text) || start < tokens.length - 1;
   if (token.kind === "date") return token.text.length > 5 || start < tokens.length - 1;
   if (start === tokens.length - 1 && token.kind === "number") return false;
-  return cursor.sees(calendarDate) || cursor.sees(unmistakableTime) || cursor.sees(anyClause);
+  return cursor.sees(anyClause);
 }
 
 /** Refuses text that holds timing which the schedule would have used, had it stood in the right place. */
-function checkText(sentence: Sentence, clauses: Clause[], head: ClauseRun, textEnd: number): void {
-  const facts = factsOf(clauses);
-  const step = repeats(facts) ? (facts.every ?? ONE_DAY) : undefined;
-  const leadsWithTiming = head.clauses.length > 0;
-  const stray = findStrayTiming(sentence.tokens, head.end, textEnd, step).find(({ about, index }) => {
-    const isNearby = textEnd - index <= NEARBY_TOKENS || index - head.end <= 2;
-    return isUnsettled(about, facts, isNearby || !leadsWithTiming);
+function checkText(sentence: Sentence, facts: Facts, from: number, until: number): void {
+  const step = repeats(facts) ? (facts.every ?? (facts.weekdays?.days.length === 1 ? ONE_WEEK : ONE_DAY)) : undefined;
+  const stray = findStrayTiming(sentence.tokens, from, until, step).find(({ about, index }) => {
+    const isNearby = from === 0 || index - from <= 2 || until - index <= NEARBY_TOKENS;
+    return isUnsettled(about, facts, isNearby);
   });
-  if (stray) refuseTiming(sentence, stray.index, textEnd);
+  if (stray) refuseTiming(sentence, stray.index, until);
 }
 
 function isUnsettled(about: StrayTiming["about"], facts: Facts, isNearby: boolean): boolean {
@@ -155,7 +169,7 @@ function isUnsettled(about: StrayTiming["about"], facts: Facts, isNearby: boolea
   const hasDay = Boolean(counted ?? facts.dates ?? facts.weekdays) || facts.daysAhead !== undefined;
   switch (about) {
     case "day":
-      return !hasDay;
+      return !hasDay || (isNearby && isCounted && repeats(facts));
     case "time":
       return !facts.times && !(isCounted && facts.delay);
     case "repeat":

@@ -1,5 +1,5 @@
 import { IANAZone } from "luxon";
-import { readCron } from "./cron.ts";
+import { readCron, refuseNeverFiring } from "./cron.ts";
 import { nextFiring } from "./firings.ts";
 import { readClauses } from "./grammar/clauses.ts";
 import { type Token, tokenize } from "./grammar/tokens.ts";
@@ -30,8 +30,7 @@ export function cronSchedule(words: string, { zone, now }: ScheduleContext): Sch
   const expression = readCron(words);
   if (expression === null) return null;
   const schedule: Schedule = { kind: "cron", zone, expression };
-  if (!nextFiring(schedule, now)) refuse(`"${expression}" never fires: those months have no such day. Check the date.`);
-  return schedule;
+  return nextFiring(schedule, now) ? schedule : refuseNeverFiring(expression);
 }
 
 function englishSchedule(words: string, context: ScheduleContext): Schedule {

@@ -5,6 +5,7 @@ import type { Cursor } from "./tokens.ts";
 import { DAY_PARTS } from "./vocabulary.ts";
 
 export const ONE_DAY: Duration = { months: 0, days: 1, ms: 0 };
+export const ONE_WEEK: Duration = { months: 0, days: 7, ms: 0 };
 
 /** "every 90 minutes", "every day", "every evening", "once a week" */
 export function everyClause(cursor: Cursor): Facts | null {
@@ -17,7 +18,7 @@ export function everyClause(cursor: Cursor): Facts | null {
 
 export function frequencyClause(cursor: Cursor): Facts | null {
   if (cursor.take("daily", "everyday", "once daily")) return { every: ONE_DAY };
-  if (cursor.take("weekly")) return { every: { months: 0, days: 7, ms: 0 } };
+  if (cursor.take("weekly")) return { every: ONE_WEEK };
   if (cursor.take("hourly")) return { every: { months: 0, days: 0, ms: HOUR } };
   return cursor.take("half hourly", "half - hourly") ? { every: { months: 0, days: 0, ms: HOUR / 2 } } : null;
 }

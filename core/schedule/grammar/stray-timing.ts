@@ -1,5 +1,5 @@
 import { calendarDate, timestampClause } from "./dates.ts";
-import { delayClause, duration, number, roughLength } from "./durations.ts";
+import { delayClause, duration, number, roughLength, singleUnit } from "./durations.ts";
 import type { Duration } from "./facts.ts";
 import { timesPerDayClause } from "./repeats.ts";
 import { timeOfDay, unmistakableTime } from "./times.ts";
@@ -19,7 +19,9 @@ const FREQUENCIES = setOf(`hourly daily everyday nightly weekly biweekly fortnig
 const OCCASIONS =
   setOf(`christmas xmas easter thanksgiving halloween eve holiday holidays birthday payday weekend weekday
   workday quarter tonight eom eow`);
-const MOMENTS = setOf("breakfast lunch lunchtime dinner bedtime sunrise sunset dawn dusk noon midday midnight eod cob");
+const MOMENTS = setOf(
+  "breakfast lunch lunchtime dinner teatime bedtime sunrise sunset dawn dusk noon midday midnight eod cob",
+);
 const POSITIONS = setOf("first second third fourth fifth last next other alternate alternating following coming");
 const LIMITS = setOf(`until till til through thru except excluding unless not skip skipping starting beginning ending
   between during only`);
@@ -28,7 +30,7 @@ const JOINERS = setOf(`and or but at on in of for from by before after every eac
 const ZONES = setOf(`utc gmt z est edt et cst cdt ct mst mdt mt pst pdt pt cet cest eet eest bst ist jst kst sgt hkt msk
   aest aedt nzst nzdt eastern central mountain pacific local`);
 /** After one of these, a day or time is what the reminder is about: "prepare for tomorrow", "the 3pm meeting". */
-const TOPIC_MARKERS = setOf("for about of by from before since to than the a an my our your his her their that is was");
+const TOPIC_MARKERS = setOf("for about of by from before since to than the a an my our your his their that is was");
 
 function isOrdinal(token: Token | undefined): boolean {
   return token?.kind === "ordinal" || POSITIONS.has(token?.text ?? "");
@@ -68,6 +70,7 @@ export function couldEndRange(token: Token | undefined): boolean {
 export function continuesTiming(tokens: Token[], index: number): boolean {
   const [first, second, third] = tokens.slice(index, index + 3);
   if (!first) return false;
+  if (first.kind === "symbol") return "&+/(~@;".includes(first.text);
   if (first.kind !== "word" || isCalendarWord(first) || isOrdinal(first) || couldEndRange(first)) return true;
   const namesZone = ZONES.has(first.text) || second?.text === "/" || second?.text === "time" || third?.text === "time";
   return namesZone || isCity(first, second) || [LIMITS, JOINERS, MOMENTS].some((words) => words.has(first.text));
@@ -80,17 +83,22 @@ function isCity(first: Token, second: Token | undefined): boolean {
 
 /** Whether the words before `index` change the meaning of the timing that starts there: "last Friday", "by 5pm". */
 export function isQualified(tokens: Token[], index: number): boolean {
-  const [previous, first] = [tokens[index - 1], tokens[index]];
-  if (!previous || !first) return false;
+  const [previous, word] = [tokens[index - 1], tokens[index]?.text ?? ""];
+  if (!previous || !standsAlone(tokens, index - 1)) return false;
   const { text } = previous;
-  if (previous.kind === "ordinal" || LIMITS.has(text) || ["or", "and", "every", "each", "-"].includes(text)) {
-    return text !== "-" || couldEndRange(tokens[index - 2]);
-  }
+  if (text === "-") return couldEndRange(tokens[index - 2]);
   const isOffset = UNITS.has(text) && new Cursor(tokens, index - 2).sees(duration) && tokens[index - 3]?.text !== "for";
-  if (isOffset || isPlainDayName(text) || PLURAL_WEEKDAYS.has(text) || ZONES.has(text)) return true;
-  if (["at", "on", "in", "every", "each"].includes(first.text)) return false;
-  const needsWeekday = WEEKDAYS.has(first.text) && POSITIONS.has(text);
-  return needsWeekday || text === "after" || text === "around" || (TOPIC_MARKERS.has(text) && text !== "her");
+  const isTiming = previous.kind === "ordinal" || isPlainDayName(text) || PLURAL_WEEKDAYS.has(text) || ZONES.has(text);
+  if (isOffset || isTiming || LIMITS.has(text) || ["or", "and", "every", "each"].includes(text)) return true;
+  if (["at", "on", "in", "every", "each"].includes(word)) return false;
+  if (WEEKDAYS.has(word) && POSITIONS.has(text)) return true;
+  return text === "after" || text === "around" || (TOPIC_MARKERS.has(text) && text !== "that");
+}
+
+/** False inside a link or a file name, such as "example.com/today". */
+function standsAlone(tokens: Token[], index: number): boolean {
+  const previous = tokens[index - 1];
+  return !previous || /\s/.test(tokens[index]?.gap ?? "") || previous.text === "(" || previous.kind === "number";
 }
 
 /** Looks through tokens `from` to `until`. `step` is how often the schedule repeats, if it does. */
@@ -98,7 +106,7 @@ export function findStrayTiming(tokens: Token[], from: number, until: number, st
   const text = tokens.slice(0, until);
   const found: StrayTiming[] = [];
   for (let index = from; index < until; index++) {
-    if (index > 0 && !/\s/.test(text[index]?.gap ?? "") && text[index - 1]?.text !== "(") continue;
+    if (!standsAlone(text, index)) continue;
     const about = strayTimingAt(new Cursor(text, index), step);
     if (about) found.push({ about, index });
   }
@@ -107,9 +115,7 @@ export function findStrayTiming(tokens: Token[], from: number, until: number, st
 
 function strayTimingAt(cursor: Cursor, step: Duration | undefined): StrayTiming["about"] | null {
   if (suggestsLimit(cursor, step)) return "limit";
-  if (TOPIC_MARKERS.has(cursor.peek(-1)?.text ?? "") && !["every", "each"].includes(wordAt(cursor, 0))) {
-    if (cursor.position > 1 && cursor.peek(-1)?.text !== "her") return null;
-  }
+  if (TOPIC_MARKERS.has(wordAt(cursor, -1)) && !["every", "each"].includes(wordAt(cursor, 0))) return null;
   if (suggestsRepeat(cursor)) return "repeat";
   if (suggestsTime(cursor)) return "time";
   return suggestsDay(cursor) ? "day" : null;
@@ -131,7 +137,13 @@ function suggestsLimit(cursor: Cursor, step: Duration | undefined): boolean {
   const word = wordAt(cursor, 0);
   if (LIMITS.has(word) || word === "from") return calendarWordWithin(cursor, 3) || following(cursor).sees(timeOfDay);
   if (wordAt(cursor, 1) === "times") return cursor.sees(number);
-  if (word !== "for" || !step) return false;
+  if (!step) return false;
+  if (word === "this" || word === "next" || word === "all") {
+    const period = cursor.peek(2) || TOPIC_MARKERS.has(wordAt(cursor, -1)) ? null : singleUnit(following(cursor));
+    return period !== null && roughLength(period) > roughLength(step);
+  }
+  if (word === "in") return MONTHS.has(wordAt(cursor, 1));
+  if (word !== "for") return false;
   const span = duration(following(cursor, wordAt(cursor, 2) === "next" ? 3 : 1));
   return span ? roughLength(span) > roughLength(step) : wordAt(cursor, 2) === "rest" || wordAt(cursor, 2) === "next";
 }
@@ -148,7 +160,8 @@ function suggestsRepeat(cursor: Cursor): boolean {
 function suggestsTime(cursor: Cursor): boolean {
   const word = wordAt(cursor, 0);
   if (["at", "@", "around", "after", "before"].includes(word)) {
-    return following(cursor).sees(timeOfDay) || MOMENTS.has(wordAt(cursor, 1));
+    const isApproximate = ["half", "about", "around", "roughly"].includes(wordAt(cursor, 1));
+    return following(cursor, isApproximate ? 2 : 1).sees(timeOfDay) || MOMENTS.has(wordAt(cursor, 1));
   }
   if (word === "in" && wordAt(cursor, 1) === "the") return DAY_PARTS.has(wordAt(cursor, 2));
   return (word === "first" && wordAt(cursor, 1) === "thing") || cursor.sees(unmistakableTime);

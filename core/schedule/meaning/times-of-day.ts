@@ -38,15 +38,15 @@ function timeAt(hour: number, { minute, minutesPast = 0, ms }: SpokenTime): numb
 
 function possibleHours(time: SpokenTime, facts: Facts, later: SpokenTime[], earlier: SpokenTime[]): number[] {
   const stated = statedHour(time);
-  const part = time.part ?? facts.part;
-  if (part) return hoursWithin(part, time.clock ? [stated] : [stated % 12, (stated % 12) + 12]);
+  const parts = [time.part, facts.part].filter((part) => part !== undefined);
+  if (parts.length > 0) return parts.reduce(hoursWithin, time.clock ? [stated] : [stated % 12, (stated % 12) + 12]);
   if (!isBareHour(time, facts)) return [stated];
   const usesFullClock = [...earlier, ...later].some((other) => other.hour > 12);
   const mayShareLaterPm = later.some(
     (other) => (other.clock === "pm" || (other.part && other.part !== "morning")) && other.hour % 12 >= stated,
   );
   const followsLaterHour = earlier.some((other) => statedHour(other) >= stated + (other.minute < time.minute ? 1 : 0));
-  const isMorning = (usesFullClock || stated >= FIRST_MORNING_HOUR) && !mayShareLaterPm && !followsLaterHour;
+  const isMorning = (usesFullClock || (stated >= FIRST_MORNING_HOUR && !followsLaterHour)) && !mayShareLaterPm;
   return isMorning ? [stated] : [stated, stated + 12];
 }
 
@@ -62,7 +62,7 @@ function statedHour({ hour, minute, ms, clock }: SpokenTime): number {
   return clock === "pm" ? (hour % 12) + 12 : hour;
 }
 
-function hoursWithin(part: DayPart, hours: number[]): number[] {
+function hoursWithin(hours: number[], part: DayPart): number[] {
   const { from, until } = DAY_PART_HOURS[part];
   const fitting = hours.flatMap((hour) => [hour, hour + 24]).filter((hour) => hour >= from && hour < until);
   if (fitting.length === 0) refuse(`That time is not in the ${part}. Give just the time, with am or pm.`);
