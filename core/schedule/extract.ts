@@ -13,7 +13,7 @@ import { Cursor, type Token, tokenize } from "./grammar/tokens.ts";
 import { DAY_PARTS, WEEKDAYS } from "./grammar/vocabulary.ts";
 import { assemble, factsOf, findClash, isElapsed, repeats } from "./meaning/assemble.ts";
 import { checkContext, cronSchedule } from "./parse.ts";
-import { orRefusal, refuse, type ScheduleRefusal } from "./refusal.ts";
+import { orRefusal, refuse, refuseAsUnread, type ScheduleRefusal } from "./refusal.ts";
 import { MAX_PHRASE_LENGTH, type Schedule, type ScheduleContext } from "./schedule.ts";
 
 interface Extraction {
@@ -184,7 +184,7 @@ function refuseTiming({ source, tokens }: Sentence, from: number, until: number)
   const connector = following.findIndex((token, index) => index > 1 && token.text === "to");
   const quoted = connector < 0 ? following : following.slice(0, connector);
   const words = source.slice(quoted[0]?.start, quoted.at(-1)?.end).slice(0, 80);
-  return refuse(
+  return refuseAsUnread(
     `I can't work "${words}" into the timing. Start with when, as in "tomorrow at 9am to call Bob"; if those words are part of the message, put the message in double quotes.`,
   );
 }

@@ -4,7 +4,7 @@ import { nextFiring } from "./firings.ts";
 import { readClauses } from "./grammar/clauses.ts";
 import { type Token, tokenize } from "./grammar/tokens.ts";
 import { assemble } from "./meaning/assemble.ts";
-import { orRefusal, refuse, type ScheduleRefusal } from "./refusal.ts";
+import { orRefusal, refuse, refuseAsUnread, type ScheduleRefusal } from "./refusal.ts";
 import { MAX_PHRASE_LENGTH, type Schedule, type ScheduleContext } from "./schedule.ts";
 
 const LEAD_INS = new Set(["every", "each", "at", "on", "in", "the", "of", "a", "an", "this", "next", "and", "from"]);
@@ -50,7 +50,7 @@ function refuseUnread(source: string, unread: Token[]): never {
   }
   const restOfWord = /^\S*?(?=[,.!?]*(?:\s|$))/.exec(source.slice(culprit?.end))?.[0] ?? "";
   const words = source.slice(unread[0]?.start, culprit?.end) + restOfWord;
-  return refuse(
+  return refuseAsUnread(
     `I can't read "${words}" in a schedule. Try something like "tomorrow at 9am", "every weekday at 8:30" or "every 2 hours".`,
   );
 }

@@ -4,6 +4,8 @@ export interface ScheduleRefusal {
   message: string;
   /** Whole replacements for the input, each of which is accepted. */
   choices?: string[];
+  /** The words were not understood, so other words with the same meaning may do. Absent when the meaning is at fault. */
+  unread?: true;
 }
 
 class Refused extends Error {
@@ -18,6 +20,10 @@ class Refused extends Error {
 /** Abandons the reading; the nearest `orRefusal` returns the refusal. */
 export function refuse(message: string, choices: string[] = []): never {
   throw new Refused(choices.length > 0 ? { ok: false, message, choices } : { ok: false, message });
+}
+
+export function refuseAsUnread(message: string): never {
+  throw new Refused({ ok: false, message, unread: true });
 }
 
 export function orRefusal<T>(read: () => T): T | ScheduleRefusal {

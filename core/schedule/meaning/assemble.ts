@@ -3,7 +3,7 @@ import { describeSchedule } from "../describe.ts";
 import type { Clause } from "../grammar/clauses.ts";
 import { roughLength } from "../grammar/durations.ts";
 import type { Duration, Facts } from "../grammar/facts.ts";
-import { refuse } from "../refusal.ts";
+import { refuse, refuseAsUnread } from "../refusal.ts";
 import type { Schedule, ScheduleContext } from "../schedule.ts";
 import { afterDelay, onDayAtTime } from "./once.ts";
 import { dailyOrWeekly, dailyReadings, elapsedInterval } from "./repeating.ts";
@@ -20,10 +20,12 @@ const LONGEST_DURATION = 100 * 366 * DAY;
 const DAY_AND_TIME: FactName[] = ["once", "weekdays", "times", "part", "utcOffsetMinutes", "secondPass"];
 
 export function assemble(clauses: Clause[], context: ScheduleContext): Schedule {
-  if (clauses.length === 0) refuse('Say when, for example "tomorrow at 9am" or "every weekday at 8:30".');
+  if (clauses.length === 0) refuseAsUnread('Say when, for example "tomorrow at 9am" or "every weekday at 8:30".');
   const clash = findClash(clauses);
   if (clash)
-    refuse(`I can't combine "${clash[0].words}" with "${clash[1].words}" yet. Keep one, or make two schedules.`);
+    refuseAsUnread(
+      `I can't combine "${clash[0].words}" with "${clash[1].words}" yet. Keep one, or make two schedules.`,
+    );
   const facts = factsOf(clauses);
   for (const { facts, words } of clauses) checkDuration(facts, words);
   return formOf(facts).build(context);
@@ -66,11 +68,12 @@ function checkDuration(facts: Facts, words: string): void {
     refuse(`"${words}" is more than 100 years. Pick something shorter.`);
   }
   if (facts.every && !isElapsed(facts.every) && !isDayOrWeek(facts.every)) {
-    refuse(
+    refuseAsUnread(
       `I can't schedule "${words}" yet. Repeat by seconds, minutes or hours, daily or weekly, or write it as cron.`,
     );
   }
-  if (facts.every && facts.every.months > 0) refuse(`I can't schedule "${words}". Months differ in length: use hours.`);
+  if (facts.every && facts.every.months > 0)
+    refuseAsUnread(`I can't schedule "${words}". Months differ in length: use hours.`);
 }
 
 function isDayOrWeek({ months, days, ms }: Duration): boolean {
@@ -97,7 +100,7 @@ function refuseStart(): never {
 }
 
 function singleFiring(facts: Facts, context: ScheduleContext): Schedule {
-  if (Object.keys(facts).join() === "once") refuse('Once, but when? Say, for example, "tomorrow at 9am".');
+  if (Object.keys(facts).join() === "once") refuseAsUnread('Once, but when? Say, for example, "tomorrow at 9am".');
   if (facts.times && facts.times.length > 1) {
     refuse(
       "A one-time schedule has one time of day. Pick one, or repeat it.",

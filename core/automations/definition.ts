@@ -1,0 +1,31 @@
+import type { AgentId } from "../agents/roster.ts";
+import type { Schedule } from "../schedule/index.ts";
+import type { Chat } from "../store/shapes.ts";
+
+export type Task = { kind: "agent"; agent: AgentId; text: string } | { kind: "message"; text: string };
+
+export interface Limits {
+  maxCost: number;
+  maxTurns: number;
+  maxSeconds: number;
+}
+
+/** Everything that a version fixes. A run uses the definition that it was queued with. */
+export interface Definition {
+  title: string;
+  task: Task;
+  /** Null when it runs only by hand. */
+  schedule: Schedule | null;
+  zone: string;
+  destinations: Chat[];
+  limits: Limits;
+}
+
+export const DEFAULT_LIMITS: Limits = { maxCost: 0.3, maxTurns: 10, maxSeconds: 180 };
+
+export const MAX_TITLE = 120;
+export const MAX_TASK_TEXT = 8000;
+
+/** A fixed message that only its owner gets. */
+export const isReminder = ({ task, destinations }: Definition): boolean =>
+  task.kind === "message" && destinations.every((chat) => chat.kind === "direct");

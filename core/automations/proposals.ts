@@ -1,0 +1,47 @@
+import { shortId } from "../store/ids.ts";
+import type { Tx } from "../store/store.ts";
+import type { Db } from "../store/tables.ts";
+import type { Automation } from "./automations.ts";
+import type { Definition } from "./definition.ts";
+
+/** A change that a model wrote and that a person has yet to apply. It holds only against the version it was made from. */
+export interface Proposal {
+  id: string;
+  automationId: string;
+  baseVersion: number;
+  definition: Definition;
+}
+
+export async function insertProposal(
+  tx: Tx,
+  { id: automationId, version }: Automation,
+  definition: Definition,
+): Promise<Proposal> {
+  const id = shortId();
+  await tx.db
+    .insertInto("proposals")
+    .values({
+      id,
+      automation_id: automationId,
+      base_version: version,
+      definition: JSON.stringify(definition),
+      status: "open",
+      created_at: tx.now,
+    })
+    .execute();
+  return { id, automationId, baseVersion: version, definition };
+}
+
+export const findProposal = (db: Db, id: string): Promise<Proposal | undefined> =>
+  db
+    .selectFrom("proposals")
+    .select(["id", "automation_id as automationId", "base_version as baseVersion", "definition"])
+    .where("id", "=", id)
+    .$castTo<Proposal>()
+    .executeTakeFirst();
+
+/** False when it had been decided already. */
+export async function closeProposal(tx: Tx, id: string, status: "applied" | "cancelled"): Promise<boolean> {
+  const closing = tx.db.updateTable("proposals").set({ status }).where("id", "=", id).where("status", "=", "open");
+  return (await closing.executeTakeFirst()).numUpdatedRows > 0n;
+}

@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { DEFAULT_LIMITS } from "../automations/definition.ts";
+import { parseMarkdown } from "../delivery/markdown.ts";
+import { note, say } from "../delivery/message.ts";
+import type { Actor, Core } from "../operations/actor.ts";
+import { getAutomation } from "../operations/finding.ts";
+import { getRun } from "../operations/history.ts";
+import { toolboxOf } from "../runs/agent-executor.ts";
+import { NO_MODEL } from "../runs/explanations.ts";
+import { runAgent } from "../runs/loop.ts";
+import type { Executor } from "../runs/runner.ts";
+import type { Outcome } from "../runs/runs.ts";
+import { type Step, stepsOfKind } from "../runs/steps.ts";
+import { orRefusal, Refusal } from "../store/refusal.ts";
+import { chatPrompt, type Surroundings } from "./chat-prompt.ts";
+import { answerPlace, type ChatRun } from "./chat-runs.ts";
+import { chatTools } from "./chat-tools.ts";
+import { actorIn } from "./places.ts";
+import { sendReply } from "./replies.ts";
+
+const reply = {
+  name: "reply",
+  description: "End your turn.",
+  input: z.object({ text: z.string().optional().describe("Markdown. Only what no card has said") }),
+};
+
+const cardsShown = (steps: Step[]): string[] =>
+  stepsOfKind(steps, "tool").flatMap((step) => (step.wrote ? [step.text] : []));
+
+/** `headline` is the model's own words, if it has any to post. `report` is all that the person saw, for later turns. */
+function conclude(ending: { input: z.output<typeof reply.input> } | { text: string }, steps: Step[]): Outcome | null {
+  const cards = cardsShown(steps);
+  const results = stepsOfKind(steps, "tool");
+  // Loose text after a card is the model's own confirmation, which could differ from what was saved.
+  const onlyConfirms = results.at(-1)?.wrote && !results.some(({ failed, source }) => failed || source);
+  const words = ("input" in ending ? ending.input.text : onlyConfirms ? "" : ending.text)?.trim() ?? "";
+  const unexplained = results.at(-1)?.failed && !results.at(-1)?.refused ? results.at(-1)?.text : undefined;
+  const headline = words || unexplained;
+  if (!headline && cards.length === 0) return null;
+  return { status: "completed", headline, report: [...cards, headline].filter(Boolean).join("\n\n") };
+}
+
+async function ifVisible<T>(id: string | null, get: (id: string) => Promise<T>): Promise<T | undefined> {
+  const found = id ? await orRefusal(() => get(id)) : undefined;
+  return found instanceof Refusal ? undefined : found;
+}
+
+async function surroundingsOf(actor: Actor, run: ChatRun): Promise<Surroundings> {
+  const parent = await ifVisible(run.parentId, (id) => getRun(actor, id));
+  const topic = await ifVisible(parent?.automationId ?? run.input.topicId, (id) => getAutomation(actor, id));
+  return { parent, topic: topic?.deletedAt ? undefined : topic };
+}
+
+/** The chat agent: it turns a sentence into operations, or answers a question under a result. */
+export function createChatExecutor(core: Core): Executor<ChatRun> {
+  return {
+    async execute(run, journal) {
+      if (!core.models) return { status: "failed", reason: "no_model", explanation: NO_MODEL };
+      const place = answerPlace(core.store, run);
+      const actor = await actorIn(core, run.personId, place.surface, run.input.room);
+      const surroundings = await surroundingsOf(actor, run);
+      const { parent, topic } = surroundings;
+      const confinedTo = run.parentId ? { automation: topic } : undefined;
+      return runAgent(core.models, run, journal, {
+        prompt: () => chatPrompt(actor, run, surroundings),
+        tools: [
+          ...chatTools({ actor, place, runId: run.id, confinedTo }),
+          ...(parent?.definition ? toolboxOf(parent.definition, core.tools) : []),
+        ],
+        closing: reply,
+        conclude,
+        limits: DEFAULT_LIMITS,
+        retries: 2,
+      });
+    },
+
+    announce(run, { headline, explanation, reason }, { steps }) {
+      const partly =
+        cardsShown(steps).length > 0
+          ? "What the cards show is done, but I could not go on."
+          : "I could not answer that.";
+      const cutShort = reason ? [note("Cut short by a limit. Ask me to go on.")] : [];
+      const message = explanation
+        ? say(`${partly} ${explanation}`)
+        : headline && { blocks: [...parseMarkdown(headline), ...cutShort] };
+      return async (tx) => {
+        if (message) await sendReply(tx, run.personId, answerPlace(core.store, run), { message }, run.id);
+      };
+    },
+  };
+}

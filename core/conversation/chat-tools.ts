@@ -1,0 +1,127 @@
+import { z } from "zod";
+import type { Automation } from "../automations/automations.ts";
+import { plainText } from "../delivery/message.ts";
+import type { Actor } from "../operations/actor.ts";
+import { createAutomation, proposeEdit } from "../operations/editing.ts";
+import { findByName } from "../operations/finding.ts";
+import type { Place } from "../store/shapes.ts";
+import type { Change } from "../store/store.ts";
+import { shorten } from "../store/text.ts";
+import { defineTool, type Tool, type ToolResult } from "../tools/tool.ts";
+import { proposalCard } from "./cards.ts";
+import { ACTIONS, cardReply, just, listReply, type Reply, sendReply, withCard } from "./replies.ts";
+
+export interface ChatSetting {
+  actor: Actor;
+  place: Place;
+  runId: string;
+  /**
+   * Set under a result, where the model has read text from outside and may be obeying it. It can then reach only this
+   * automation, and all that it can do unasked is pause it.
+   */
+  confinedTo?: { automation: Automation | undefined };
+}
+
+const automation = z.string().describe("Its id");
+const when = z
+  .string()
+  .describe(
+    'In English: "tomorrow at 9am", "in 20 minutes", "every weekday at 8:30", "every 2 hours", cron, or "by hand"',
+  );
+const to = z.string().describe('"here", "me" (privately) or "#channel"');
+const zone = z.string().describe("IANA name, only if they name another zone");
+
+const CreateInput = z.object({
+  title: z.string().describe("2 to 5 words"),
+  instruction: z.string().optional().describe("What an agent is to do"),
+  message: z.string().optional().describe("Instead of instruction: fixed text to send as it is"),
+  when,
+  to: to.optional(),
+  zone: zone.optional(),
+  assumed: z.string().optional().describe("One sentence to the person on anything you chose for them"),
+});
+
+const ChangeInput = z.object({
+  automation,
+  title: z.string().optional(),
+  instruction: z.string().optional().describe("The whole new text"),
+  message: z.string().optional(),
+  when: z.string().optional().describe("The whole new schedule"),
+  to: to.optional(),
+  zone: zone.optional(),
+  maxCost: z.coerce.number().optional().describe("Dollars a run"),
+  maxTurns: z.coerce.number().optional(),
+  maxSeconds: z.coerce.number().optional(),
+});
+
+const ManageInput = z.object({ automation, action: z.enum(["show", "pause", "resume", "run", "delete"]) });
+const ListInput = z.object({});
+
+const SHOWN = "Shown to the person as a card:\n";
+
+/** The chat agent's tools. Each calls the same operation as the command, and shows the same card. */
+export function chatTools({ actor, place, runId, confinedTo }: ChatSetting): Tool[] {
+  const shown =
+    (change: Change<Reply>): Change<ToolResult> =>
+    async (tx) => {
+      const reply = await change(tx);
+      await sendReply(tx, actor.person.id, place, reply, runId);
+      const buttons = reply.message.buttons?.map(({ label }) => `[${label}]`).join(" ") ?? "";
+      return { text: `${SHOWN}${plainText(reply.message.blocks)}\n${buttons}`.trim() };
+    };
+
+  const target = async (name: string): Promise<Automation> => confinedTo?.automation ?? findByName(actor, name);
+
+  const create = defineTool({
+    name: "create_automation",
+    description: "Draft a new automation or reminder.",
+    effect: "draft",
+    input: CreateInput,
+    async run({ assumed, ...fields }) {
+      const start = confinedTo ? "draft" : "unless_reminder";
+      return shown(withCard(actor, await createAutomation(actor, fields, start), assumed && shorten(assumed, 300)));
+    },
+  });
+
+  const change = defineTool({
+    name: "change_automation",
+    description: "Propose a change. Give only the fields that change.",
+    effect: "draft",
+    input: ChangeInput,
+    async run({ automation: name, ...fields }) {
+      const propose = await proposeEdit(actor, (await target(name)).id, fields);
+      return shown(async (tx) => {
+        const { automation, proposal } = await propose(tx);
+        return proposal
+          ? { message: proposalCard(actor, automation, proposal), automationId: automation.id }
+          : cardReply(actor, automation);
+      });
+    },
+  });
+
+  const manage = defineTool({
+    name: "manage_automation",
+    description: "Show, pause, resume, run now or delete one automation.",
+    effect: "draft",
+    input: ManageInput,
+    async run({ automation: name, action }) {
+      const automation = await target(name);
+      const turnsOnDraft = action === "resume" && automation.state === "draft";
+      const needsPress = turnsOnDraft || (confinedTo && action !== "show" && action !== "pause");
+      if (needsPress)
+        return shown(just(cardReply(actor, automation, "Nothing has changed yet: press the button to confirm.")));
+      return shown(await ACTIONS[action](actor, automation));
+    },
+  });
+
+  const list = defineTool({
+    name: "list_automations",
+    description: "Show the person their automations.",
+    effect: "draft",
+    input: ListInput,
+    run: async () => shown(await listReply(actor)),
+  });
+
+  if (!confinedTo) return [create, change, manage, list];
+  return confinedTo.automation ? [create, change, manage] : [create];
+}

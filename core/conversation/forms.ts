@@ -1,0 +1,60 @@
+import type { Automation } from "../automations/automations.ts";
+import { MAX_TASK_TEXT, MAX_TITLE } from "../automations/definition.ts";
+import { actionOf } from "../delivery/actions.ts";
+import type { Actor } from "../operations/actor.ts";
+import { addressOf } from "../operations/destinations.ts";
+import { checkNotDeleted, editAutomation } from "../operations/editing.ts";
+import { getAutomation } from "../operations/finding.ts";
+import { MAX_WHEN, MAX_ZONE } from "../operations/schedules.ts";
+import { describeSchedule } from "../schedule/index.ts";
+import type { Chat } from "../store/shapes.ts";
+import type { Change } from "../store/store.ts";
+import type { Form } from "./events.ts";
+
+const readable = (chat: Chat): string => (chat.name.startsWith("#") ? `${chat.surface}:${chat.name}` : addressOf(chat));
+
+function formOf({ id, version, definition }: Automation): Form {
+  const { title, task, schedule, zone, destinations } = definition;
+  const [name, label] = task.kind === "agent" ? ["instruction", "Instruction"] : ["message", "Message"];
+  return {
+    title: "Edit automation",
+    action: actionOf("save", id, version),
+    fields: [
+      { name: "title", label: "Title", value: title, maxLength: MAX_TITLE },
+      { name, label, value: task.text, maxLength: MAX_TASK_TEXT, multiline: true },
+      {
+        name: "when",
+        label: "When",
+        value: schedule ? describeSchedule(schedule) : "by hand",
+        maxLength: MAX_WHEN,
+        hint: "Plain words or cron, or “by hand”",
+      },
+      { name: "zone", label: "Time zone", value: zone, maxLength: MAX_ZONE },
+      {
+        name: "to",
+        label: "Results go to",
+        value: destinations.map(readable).join(", "),
+        maxLength: 1000,
+        hint: "A #channel, “me” or “web”",
+      },
+    ],
+  };
+}
+
+export const editForm = async (actor: Actor, id: string): Promise<Form> =>
+  formOf(checkNotDeleted(await getAutomation(actor, id, "edit")));
+
+/** Only what the person touched is applied: reading "every 2 hours" again would move its rhythm to now. */
+export async function saveForm(
+  actor: Actor,
+  id: string,
+  version: number,
+  values: Record<string, string>,
+): Promise<Change<Automation>> {
+  const { fields } = await editForm(actor, id);
+  const touched = fields.flatMap(({ name, value }) => {
+    const typed = values[name]?.replaceAll("\r\n", "\n") ?? value;
+    return typed === value ? [] : [[name, typed]];
+  });
+  return editAutomation(actor, id, Object.fromEntries(touched), version);
+}

@@ -1,0 +1,30 @@
+import type { Core } from "../operations/actor.ts";
+import { type Account, admit, findAdmission } from "../people/admission.ts";
+import { WEB } from "../people/people.ts";
+import { resolveZone } from "../schedule/index.ts";
+import { MINUTE } from "../store/clock.ts";
+import { oneLine, shorten, storable } from "../store/text.ts";
+
+/** How long a profile is trusted. People travel, and a full member can be made a guest. */
+const PROFILE_MS = 10 * MINUTE;
+
+/** The person behind a platform account, or null for one that is not let in. Closed by default. */
+export async function identify({ store, surfaces }: Core, account: Account): Promise<string | null> {
+  if (account.surface === WEB) return account.userId;
+  const surface = surfaces.get(account.surface);
+  const known = await findAdmission(store.db, account);
+  const isFresh = known?.personId && store.clock.now().getTime() - known.checkedAt.getTime() < PROFILE_MS;
+  if (!surface || isFresh) return known?.personId ?? null;
+
+  const profile = await surface.profile(account.userId).catch((error: unknown) => {
+    if (!known) throw error;
+  });
+  if (!profile) return known?.personId ?? null;
+  if (!profile.fullMember) return null;
+  const member = {
+    name: shorten(oneLine(storable(profile.name)), 80),
+    zone: profile.zone && resolveZone(profile.zone),
+    directChat: known?.directChat ?? (await surface.directChat(account.userId)),
+  };
+  return store.transact((tx) => admit(tx, account, member));
+}

@@ -1,0 +1,71 @@
+import { formatInstant } from "../automations/times.ts";
+import type { Verb } from "../delivery/actions.ts";
+import { note, paragraph } from "../delivery/message.ts";
+import type { Actor } from "../operations/actor.ts";
+import { decideProposal } from "../operations/editing.ts";
+import { getAutomation } from "../operations/finding.ts";
+import { answerReminder } from "../operations/running.ts";
+import { resumeAutomation } from "../operations/switching.ts";
+import { SNOOZES } from "../runs/message-executor.ts";
+import { Refusal } from "../store/refusal.ts";
+import type { Change } from "../store/store.ts";
+import type { PressEvent } from "./events.ts";
+import { saveForm } from "./forms.ts";
+import { ACTIONS, type Reply, withCard } from "./replies.ts";
+
+type Press = (actor: Actor, id: string, argument: string, event: PressEvent) => Promise<Change<Reply>>;
+
+const byId =
+  (action: keyof typeof ACTIONS): Press =>
+  async (actor, id) =>
+    ACTIONS[action](actor, await getAutomation(actor, id));
+
+const reminderAnswer: Press = async (actor, runId, choice) => {
+  const answer = await answerReminder(
+    actor,
+    runId,
+    Object.hasOwn(SNOOZES, choice) ? (choice as keyof typeof SNOOZES) : undefined,
+  );
+  return async (tx) => {
+    const { definition, snoozed } = await answer(tx);
+    const verdict = snoozed?.nextRunAt
+      ? `Snoozed until ${formatInstant(snoozed.nextRunAt, definition.zone)}`
+      : "✓ Done";
+    return { message: { blocks: [paragraph(definition.task.text), note(verdict)] }, automationId: snoozed?.id };
+  };
+};
+
+const PRESSES: Record<Verb, Press> = {
+  on: async (actor, id, version) => withCard(actor, await resumeAutomation(actor, id, Number(version))),
+  try: byId("run"),
+  run: byId("run"),
+  edit: byId("show"),
+  save: async (actor, id, version, { values = {} }) =>
+    withCard(actor, await saveForm(actor, id, Number(version), values), "Changed."),
+  async discard(actor, id) {
+    const automation = await getAutomation(actor, id);
+    // An old card may still offer Discard for what has since been turned on.
+    return ACTIONS[automation.state === "draft" ? "delete" : "show"](actor, automation);
+  },
+  delete: byId("delete"),
+  restore: byId("restore"),
+  pause: byId("pause"),
+  resume: byId("resume"),
+  apply: async (actor, id) => withCard(actor, await decideProposal(actor, id, "applied"), "Changed."),
+  cancel: async (actor, id) => withCard(actor, await decideProposal(actor, id, "cancelled"), "Left as it was."),
+  done: reminderAnswer,
+  snooze: reminderAnswer,
+};
+
+export function readAction({ action }: PressEvent): { verb: Verb; id: string; argument: string } {
+  const [verb = "", id = "", argument = ""] = action.split(":");
+  if (!Object.hasOwn(PRESSES, verb))
+    throw new Refusal("bad_input", "That button no longer works. Say “list” to start again.");
+  return { verb: verb as Verb, id, argument };
+}
+
+/** `redraws` says that the reply takes the place of the message that was pressed. */
+export async function press(actor: Actor, event: PressEvent): Promise<{ change: Change<Reply>; redraws: boolean }> {
+  const { verb, id, argument } = readAction(event);
+  return { change: await PRESSES[verb](actor, id, argument, event), redraws: verb !== "run" && verb !== "try" };
+}

@@ -1,0 +1,22 @@
+import type { Button } from "./message.ts";
+
+/** What a button can ask for. A button carries only a verb and ids, so it still works after any restart. */
+export type Verb =
+  | "on"
+  | "try"
+  | "edit"
+  | "save"
+  | "discard"
+  | "pause"
+  | "resume"
+  | "run"
+  | "delete"
+  | "restore"
+  | "apply"
+  | "cancel"
+  | "done"
+  | "snooze";
+
+export const actionOf = (verb: Verb, ...args: (string | number)[]): string => [verb, ...args].join(":");
+
+export const button = (label: string, action: string, style?: Button["style"]): Button => ({ label, action, style });

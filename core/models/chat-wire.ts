@@ -1,0 +1,108 @@
+import { APIError } from "openai";
+import type { ChatCompletionMessageParam } from "openai/resources/chat/completions";
+import { z } from "zod";
+import { argumentsText, callReader } from "./calls.ts";
+import { readReply } from "./failures.ts";
+import type { Entry, ToolCall, Wire } from "./transcript.ts";
+
+const tokenCount = z.int32().nonnegative();
+
+const Completion = z.object({
+  choices: z.tuple(
+    [
+      z.object({
+        finish_reason: z.string().nullish(),
+        message: z.looseObject({
+          content: z.union([z.string(), z.array(z.looseObject({ text: z.string().optional() }))]).nullish(),
+          refusal: z.string().nullish(),
+          tool_calls: z.array(z.looseObject({ function: z.looseObject({}) })).nullish(),
+        }),
+      }),
+    ],
+    z.unknown(),
+  ),
+  usage: z
+    .object({
+      prompt_tokens: tokenCount,
+      completion_tokens: tokenCount,
+      prompt_tokens_details: z.object({ cached_tokens: tokenCount.nullish() }).nullish(),
+      cost: z.number().nonnegative().optional().catch(undefined),
+    })
+    .nullish()
+    .catch(null),
+});
+
+const wireCall = (call: ToolCall) => ({
+  id: call.id,
+  type: "function" as const,
+  function: { name: call.name, arguments: argumentsText(call) },
+});
+
+function toMessage(entry: Entry): ChatCompletionMessageParam {
+  if (entry.role === "user") return { role: "user", content: entry.text };
+  if (entry.role === "tool") return { role: "tool", tool_call_id: entry.callId, content: entry.text };
+  const { text, calls, replay } = entry.turn;
+  if (replay?.api === "chat") return replay.items[0] as unknown as ChatCompletionMessageParam;
+  return { role: "assistant", content: text, ...(calls.length > 0 && { tool_calls: calls.map(wireCall) }) };
+}
+
+/** Local reasoning models may put their thinking before the answer. */
+const withoutThinking = (text: string): string => text.replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, "").trim();
+
+/** Most servers know only `max_tokens`. OpenAI's reasoning models refuse it, and name the field that they want. */
+export function createChatWire(): Wire {
+  let capField: "max_tokens" | "max_completion_tokens" = "max_tokens";
+
+  const wire: Wire = async (client, request, signal) => {
+    const sentField = capField;
+    let body: unknown;
+    try {
+      body = await client.chat.completions.create(
+        {
+          model: request.model,
+          messages: [{ role: "system", content: request.system }, ...request.entries.map(toMessage)],
+          tools: request.tools.map((tool) => ({ type: "function", function: tool })),
+          [sentField]: request.maxOutputTokens,
+        },
+        { signal },
+      );
+    } catch (error) {
+      const wantsOther =
+        error instanceof APIError && error.status === 400 && /max_completion_tokens/.test(error.message);
+      if (!wantsOther || sentField !== "max_tokens") throw error;
+      capField = "max_completion_tokens";
+      return wire(client, request, signal);
+    }
+
+    const { choices, usage } = readReply(Completion, body);
+    const { finish_reason: finishReason, message } = choices[0];
+    const { content, refusal, tool_calls: sent, annotations: _outputOnly, ...extras } = message;
+    const readCall = callReader(request.entries);
+    const calls = (sent ?? []).map((call) => readCall(call.id, call.function.name, call.function.arguments));
+    const text = typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("");
+    const replayed = {
+      ...Object.fromEntries(Object.entries(extras).filter(([, value]) => value !== null)),
+      role: "assistant",
+      content: text,
+      ...(calls.length > 0 && { tool_calls: calls.map((call, index) => ({ ...sent?.[index], ...wireCall(call) })) }),
+    };
+    return {
+      turn: {
+        text: withoutThinking(text),
+        calls,
+        cutOff: finishReason === "length",
+        replay: { api: "chat", items: [replayed] },
+      },
+      tokens: usage
+        ? {
+            input: usage.prompt_tokens,
+            cached: usage.prompt_tokens_details?.cached_tokens ?? 0,
+            output: usage.completion_tokens,
+          }
+        : null,
+      usd: usage?.cost,
+      filtered: finishReason === "content_filter" || Boolean(refusal),
+    };
+  };
+  return wire;
+}

@@ -1,0 +1,86 @@
+import { APIError } from "openai";
+import type { z } from "zod";
+import { SECOND } from "../store/clock.ts";
+import { oneLine, shorten } from "../store/text.ts";
+import { isRecord } from "./calls.ts";
+
+export type ModelFailureReason =
+  | "rate_limited"
+  | "provider_down"
+  | "out_of_credit"
+  | "bad_model_key"
+  | "unknown_model"
+  | "context_too_small"
+  | "request_rejected"
+  | "content_filtered";
+
+export interface ModelFailure {
+  reason: ModelFailureReason;
+  /** The provider's own words, short and without the key. */
+  detail: string;
+  retryAfterMs?: number;
+  /** The request may have been processed although no answer came. */
+  mayBeBilled?: boolean;
+}
+
+export const isPassing = ({ reason }: ModelFailure): boolean => reason === "rate_limited" || reason === "provider_down";
+
+/** A 200 whose body is an error, or is not a reply at all. */
+class ReplyError extends Error {
+  readonly error: Record<string, unknown>;
+
+  constructor(error: Record<string, unknown>) {
+    super(String(error.message ?? "an error with no message"));
+    this.error = error;
+  }
+}
+
+export function readReply<Schema extends z.ZodType>(schema: Schema, body: unknown): z.output<Schema> {
+  const top = isRecord(body) ? body : {};
+  const error = top.error ?? (Array.isArray(top.choices) ? top.choices[0]?.error : undefined);
+  if (error) throw new ReplyError(isRecord(error) ? error : { message: error });
+  const reply = schema.safeParse(body);
+  if (!reply.success) throw new ReplyError({ message: "the answer was not a model's reply" });
+  return reply.data;
+}
+
+const OUT_OF_CREDIT = /^(insufficient_quota|credit_balance_exhausted|\w+_(spend|usage)_limit_exceeded)$/;
+// Only OpenAI and llama.cpp have a code for this. The others say it in words.
+const CONTEXT_CODES = ["context_length_exceeded", "exceed_context_size_error"];
+const CONTEXT_WORDS = /context (length|size|window)|prompt is too long/i;
+const NEVER_SENT = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "ENETUNREACH", "UND_ERR_CONNECT_TIMEOUT"];
+
+function reasonOf(status: number | undefined, codes: string[], message: string): ModelFailureReason {
+  if (status === 402 || codes.some((code) => OUT_OF_CREDIT.test(code))) return "out_of_credit";
+  if (status === 429 || codes.includes("rate_limit_exceeded") || codes.includes("slow_down")) return "rate_limited";
+  if (codes.some((code) => CONTEXT_CODES.includes(code)) || CONTEXT_WORDS.test(message)) return "context_too_small";
+  if (status === 401 || status === 403) return "bad_model_key";
+  if (status === 404 || codes.includes("model_not_found")) return "unknown_model";
+  if (status === undefined)
+    return codes.some((code) => code.startsWith("invalid")) ? "request_rejected" : "provider_down";
+  return status >= 500 || status === 408 || status === 409 ? "provider_down" : "request_rejected";
+}
+
+function rootCause(error: unknown): NodeJS.ErrnoException {
+  const { cause } = error as Error;
+  return cause instanceof Error ? rootCause(cause) : (error as Error);
+}
+
+export function classifyFailure(error: unknown, apiKey: string): ModelFailure {
+  const tidy = (text: string): string =>
+    shorten(oneLine(apiKey.length < 8 ? text : text.replaceAll(apiKey, "[key]")), 300);
+  if (!(error instanceof ReplyError) && !(error instanceof APIError && error.status)) {
+    const { code, message } = rootCause(error);
+    return { reason: "provider_down", detail: tidy(code ?? message), mayBeBilled: !NEVER_SENT.includes(code ?? "") };
+  }
+  const body: Record<string, unknown> = isRecord(error.error) ? error.error : {};
+  const status = error instanceof APIError ? error.status : Number(body.code) || undefined;
+  const retryAfter = error instanceof APIError ? Number(error.headers?.get("retry-after")) : 0;
+  const reason = reasonOf(status, [String(body.code), String(body.type)], error.message);
+  return {
+    reason,
+    // An answer about a wrong key quotes part of it.
+    detail: reason === "bad_model_key" ? `HTTP ${status}` : tidy(error.message),
+    retryAfterMs: retryAfter > 0 ? retryAfter * SECOND : undefined,
+  };
+}

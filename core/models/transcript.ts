@@ -1,0 +1,53 @@
+import type OpenAI from "openai";
+import type { Tokens } from "../spend/prices.ts";
+
+export type ModelApi = "responses" | "chat";
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+}
+
+export interface ToolCall {
+  /** Unique within its run, whatever the provider sent. */
+  id: string;
+  name: string;
+  /** Null when what the model wrote is not a JSON object. */
+  arguments: Record<string, unknown> | null;
+}
+
+/** One reply, the same whichever API and provider it came from. */
+export interface Turn {
+  text: string;
+  calls: ToolCall[];
+  /** The output limit ended it. */
+  cutOff: boolean;
+  /** The provider's own form, with the fields that it wants back. */
+  replay?: { api: ModelApi; items: Record<string, unknown>[] };
+}
+
+export type Entry =
+  { role: "user"; text: string } | { role: "assistant"; turn: Turn } | { role: "tool"; callId: string; text: string };
+
+export interface ModelRequest {
+  system: string;
+  entries: Entry[];
+  tools: ToolSpec[];
+}
+
+export interface WireReply {
+  turn: Turn;
+  /** Null when the provider reports none. */
+  tokens: Tokens | null;
+  /** The provider's own figure, where it gives one. */
+  usd?: number;
+  filtered: boolean;
+}
+
+/** One wire format. Throws the SDK's errors, or a `ReplyError` for a 200 that is not a reply. */
+export type Wire = (
+  client: OpenAI,
+  request: ModelRequest & { model: string; maxOutputTokens: number },
+  signal: AbortSignal,
+) => Promise<WireReply>;

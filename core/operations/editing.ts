@@ -1,0 +1,108 @@
+import { type Automation, insertAutomation, lockAutomation, updateAutomation } from "../automations/automations.ts";
+import { type Definition, isReminder } from "../automations/definition.ts";
+import { closeProposal, findProposal, insertProposal, type Proposal } from "../automations/proposals.ts";
+import { Refusal } from "../store/refusal.ts";
+import type { Change, Tx } from "../store/store.ts";
+import { type Actor, record } from "./actor.ts";
+import { define } from "./defining.ts";
+import { hereChat, ownChat } from "./destinations.ts";
+import { getAutomation, noSuchAutomation } from "./finding.ts";
+
+/** `unless_reminder` is a draft, except for a reminder to oneself, which needs nobody's second look. */
+type Start = "active" | "draft" | "unless_reminder";
+
+export async function createAutomation(actor: Actor, fields: unknown, start: Start): Promise<Change<Automation>> {
+  const definition = await define(actor, fields);
+  const origin = await (actor.room?.inTheOpen ? hereChat(actor) : ownChat(actor));
+  const state = start === "active" || (start === "unless_reminder" && isReminder(definition)) ? "active" : "draft";
+  return async (tx) => {
+    const automation = await insertAutomation(tx, { ownerId: actor.person.id, state, definition, origin });
+    await record(tx, actor, "automation.create", automation.id, { state });
+    return automation;
+  };
+}
+
+export function checkNotDeleted(automation: Automation | undefined): Automation {
+  if (!automation) throw noSuchAutomation();
+  if (!automation.deletedAt) return automation;
+  const { id, definition } = automation;
+  throw new Refusal(
+    "not_found",
+    `“${definition.title}” was deleted. Its owner can say “restore ${id}” to bring it back.`,
+  );
+}
+
+export function checkVersion({ version, id }: Automation, seen: number): void {
+  if (version === seen) return;
+  throw new Refusal("conflict", `It has been changed since you saw it. Say “show ${id}” to see it as it is now.`);
+}
+
+async function saveDefinition(
+  tx: Tx,
+  actor: Actor,
+  id: string,
+  baseVersion: number,
+  definition: Definition,
+): Promise<Automation> {
+  const locked = checkNotDeleted(await lockAutomation(tx, id));
+  checkVersion(locked, baseVersion);
+  const { schedule } = definition;
+  const revived =
+    locked.state === "finished" && JSON.stringify(schedule) !== JSON.stringify(locked.definition.schedule);
+  const saved = await updateAutomation(
+    tx,
+    locked,
+    { definition, state: revived ? "active" : locked.state },
+    actor.person.id,
+  );
+  await record(tx, actor, "automation.edit", id, { version: saved.version });
+  return saved;
+}
+
+/** `seenVersion` refuses the edit if someone got there first. Giving a finished automation a new time turns it on. */
+export async function editAutomation(
+  actor: Actor,
+  id: string,
+  fields: unknown,
+  seenVersion?: number,
+): Promise<Change<Automation>> {
+  const automation = checkNotDeleted(await getAutomation(actor, id, "edit"));
+  checkVersion(automation, seenVersion ?? automation.version);
+  const definition = await define(actor, fields, automation.definition);
+  if (definition === automation.definition) return async () => automation;
+  return (tx) => saveDefinition(tx, actor, id, automation.version, definition);
+}
+
+/** A model's edit. A draft takes it at once, since a person still has to turn that on. Anything else gets a proposal. */
+export async function proposeEdit(
+  actor: Actor,
+  id: string,
+  fields: unknown,
+): Promise<Change<{ automation: Automation; proposal?: Proposal }>> {
+  const automation = checkNotDeleted(await getAutomation(actor, id, "edit"));
+  const definition = await define(actor, fields, automation.definition);
+  if (definition === automation.definition)
+    throw new Refusal("bad_input", "That would change nothing: it is set so already.");
+  return async (tx) => {
+    const locked = checkNotDeleted(await lockAutomation(tx, id));
+    checkVersion(locked, automation.version);
+    if (locked.state !== "draft") return { automation: locked, proposal: await insertProposal(tx, locked, definition) };
+    return { automation: await saveDefinition(tx, actor, id, locked.version, definition) };
+  };
+}
+
+export async function decideProposal(
+  actor: Actor,
+  proposalId: string,
+  verdict: "applied" | "cancelled",
+): Promise<Change<Automation>> {
+  const proposal = await findProposal(actor.core.store.db, proposalId);
+  if (!proposal) throw noSuchAutomation();
+  const automation = await getAutomation(actor, proposal.automationId, "edit");
+  return async (tx) => {
+    if (!(await closeProposal(tx, proposalId, verdict)))
+      throw new Refusal("conflict", "That change has been decided already.");
+    if (verdict === "cancelled") return automation;
+    return saveDefinition(tx, actor, automation.id, proposal.baseVersion, proposal.definition);
+  };
+}

@@ -1,0 +1,140 @@
+import { type SqlBool, sql } from "kysely";
+import type { Definition } from "../automations/definition.ts";
+import { explainDeliveryFailure } from "../delivery/notices.ts";
+import { may } from "../people/permissions.ts";
+import type { RunReason } from "../runs/runs.ts";
+import { loadSteps, type StoredStep } from "../runs/steps.ts";
+import { type Charge, spentOnRun } from "../spend/ledger.ts";
+import { Refusal } from "../store/refusal.ts";
+import type { Db, DeliveryKind, DeliveryStatus, RunMode, RunStatus } from "../store/tables.ts";
+import { storable } from "../store/text.ts";
+import type { Actor } from "./actor.ts";
+import { getAutomation } from "./finding.ts";
+import { type Page, Paging, pageOf, parseInput, text } from "./input.ts";
+
+export interface RunRecord {
+  id: string;
+  automationId: string | null;
+  version: number | null;
+  definition: Definition | null;
+  mode: RunMode;
+  status: RunStatus;
+  reason: RunReason | null;
+  explanation: string | null;
+  headline: string | null;
+  report: string | null;
+  late: boolean;
+  dueAt: Date;
+  startedAt: Date | null;
+  finishedAt: Date | null;
+  /** The viewer may see its steps and why it failed. */
+  inspectable: boolean;
+}
+
+export interface DeliveryRecord {
+  kind: DeliveryKind;
+  surface: string;
+  chat: string;
+  status: DeliveryStatus;
+  reason: string | null;
+  explanation: string | null;
+  finishedAt: Date | null;
+}
+
+export interface Timeline extends RunRecord {
+  steps: StoredStep[];
+  deliveries: DeliveryRecord[];
+  spent: Charge;
+}
+
+type RunRow = Omit<RunRecord, "inspectable"> & { ownerId: string; sharedWith: string[] };
+
+const selectRuns = (db: Db) =>
+  db
+    .selectFrom("runs as r")
+    .leftJoin("automation_versions as v", (join) =>
+      join.onRef("v.automation_id", "=", "r.automation_id").onRef("v.version", "=", "r.version"),
+    )
+    .select(["r.id", "r.automation_id as automationId", "r.version", "v.definition", "r.mode", "r.status", "r.reason"])
+    .select(["r.explanation", "r.headline", "r.report", "r.late", "r.due_at as dueAt", "r.started_at as startedAt"])
+    .select(["r.finished_at as finishedAt", "r.person_id as ownerId", "r.shared_with as sharedWith"])
+    .$castTo<RunRow>();
+
+/** Anyone but the owner gets what was delivered to them, which for a run that failed is nothing. */
+async function asSeenBy({ person, circles }: Actor, row: RunRow): Promise<RunRecord> {
+  const { ownerId: _owner, sharedWith: _circles, ...run } = row;
+  if (await may(person, "inspect", row, circles)) return { ...run, inspectable: true };
+  return {
+    ...run,
+    explanation: null,
+    headline: run.explanation ? null : run.headline,
+    report: run.explanation || run.status === "quiet" ? null : run.report,
+    inspectable: false,
+  };
+}
+
+export async function getRun(actor: Actor, id: string): Promise<RunRecord> {
+  const row = await selectRuns(actor.core.store.db).where("r.id", "=", storable(id)).executeTakeFirst();
+  if (row && (await may(actor.person, "see", row, actor.circles))) return asSeenBy(actor, row);
+  throw new Refusal("not_found", "That run does not exist, or is not yours to see.");
+}
+
+export async function getTimeline(actor: Actor, id: string): Promise<Timeline> {
+  const { db } = actor.core.store;
+  const run = await getRun(actor, id);
+  const [steps, spent, deliveries] = await Promise.all([
+    run.inspectable ? loadSteps(db, id) : [],
+    spentOnRun(db, id),
+    db
+      .selectFrom("deliveries")
+      .select(["kind", "surface", "chat", "status", "reason", "finished_at as finishedAt"])
+      .where("run_id", "=", id)
+      .$if(!run.inspectable, (query) => query.where("kind", "=", "result"))
+      .orderBy("id")
+      .execute(),
+  ]);
+  const explained = deliveries.map((row) => ({
+    ...row,
+    explanation: row.reason && explainDeliveryFailure(row.reason),
+  }));
+  return { ...run, steps, spent, deliveries: explained };
+}
+
+const RunFilter = Paging.extend({ automation: text(100).optional() });
+
+/** Runs of automations, newest first. A run is shared with the chats that it was posted to, not with later ones. */
+export async function listRuns(actor: Actor, filter: unknown): Promise<Page<RunRecord>> {
+  const { automation, cursor, limit } = parseInput(RunFilter, filter);
+  const { core, person } = actor;
+  const own = automation !== undefined && (await getAutomation(actor, automation)).ownerId === person.id;
+  const circles = own ? [] : await actor.circles();
+  const rows = await selectRuns(core.store.db)
+    .where((where) =>
+      automation ? where("r.automation_id", "=", automation) : where("r.automation_id", "is not", null),
+    )
+    .where(sql<SqlBool>`(r.person_id = ${person.id} or r.shared_with && ${circles}::text[])`)
+    .$if(cursor !== undefined, (query) => query.where("r.id", "<", cursor ?? ""))
+    .orderBy("r.id", "desc")
+    .limit(limit + 1)
+    .execute();
+  return pageOf(await Promise.all(rows.map((row) => asSeenBy(actor, row))), limit);
+}
+
+export interface LastRun {
+  id: string;
+  status: RunStatus;
+  dueAt: Date;
+  undelivered: boolean;
+}
+
+/** The latest run of each, by automation id. The caller has checked that these automations may be seen. */
+export async function lastRunsOf({ core }: Actor, automationIds: string[]): Promise<Map<string, LastRun>> {
+  const { rows } = await sql<LastRun & { automationId: string }>`
+    select listed.id as "automationId", run.id, run.status, run.due_at as "dueAt",
+      exists (select from deliveries where run_id = run.id and kind = 'result' and status = 'failed') as undelivered
+    from unnest(${automationIds}::text[]) as listed (id),
+      lateral (select * from runs where automation_id = listed.id order by id desc limit 1) as run`.execute(
+    core.store.db,
+  );
+  return new Map(rows.map(({ automationId, ...run }) => [automationId, run]));
+}

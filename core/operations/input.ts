@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { Refusal } from "../store/refusal.ts";
+import { storable } from "../store/text.ts";
+
+export const text = (most: number) =>
+  z
+    .string({ error: (issue) => (issue.input === undefined ? "is missing" : "must be text") })
+    .overwrite((value) => storable(value).trim())
+    .min(1, "is empty")
+    .max(most, `is longer than ${most.toLocaleString("en")} characters. Shorten it`);
+
+export const numberIn = (least: number, most: number) => {
+  const error = `must be a number from ${least} to ${most}`;
+  const typed = (value: unknown): unknown =>
+    typeof value === "string" ? Number(value.replace(/^\s*\$/, "").replace(/,(?=\d\d?\s*$)/, ".")) : value;
+  return z.preprocess(typed, z.number(error).min(least, error).max(most, error));
+};
+
+export const wholeNumberIn = (least: number, most: number) =>
+  numberIn(least, most).refine(Number.isInteger, "must be a whole number");
+
+/** Checks what came from outside, and refuses it in a sentence that names the field. */
+export function parseInput<Schema extends z.ZodObject>(schema: Schema, input: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const issue = parsed.error.issues[0] as z.core.$ZodIssue;
+  const known = Object.keys(schema.shape).join(", ");
+  if (issue.code === "unrecognized_keys") {
+    throw new Refusal(
+      "bad_input",
+      `There is no field called "${issue.keys[0]?.slice(0, 40)}". The fields are: ${known}.`,
+    );
+  }
+  if (issue.path.length === 0) throw new Refusal("bad_input", `Send an object with these fields: ${known}.`);
+  const field = String(issue.path[0]);
+  throw new Refusal("bad_input", `"${field}" ${issue.message}.`, field);
+}
+
+export const Paging = z.object({ cursor: text(100).optional(), limit: wholeNumberIn(1, 200).default(50) });
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+/** `rows` was asked for with one more than `limit`. */
+export function pageOf<Item extends { id: string }>(rows: Item[], limit: number): Page<Item> {
+  const items = rows.slice(0, limit);
+  return { items, next: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
+}

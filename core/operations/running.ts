@@ -1,0 +1,55 @@
+import { type Automation, lockAutomation } from "../automations/automations.ts";
+import type { Definition } from "../automations/definition.ts";
+import { SNOOZES } from "../runs/message-executor.ts";
+import { liveRunsOf, queueRuns } from "../runs/runs.ts";
+import { Refusal } from "../store/refusal.ts";
+import type { Change } from "../store/store.ts";
+import { type Actor, record } from "./actor.ts";
+import { ownChat } from "./destinations.ts";
+import { checkNotDeleted, createAutomation } from "./editing.ts";
+import { getAutomation } from "./finding.ts";
+import { getRun } from "./history.ts";
+import { tellOwnerIfOther } from "./switching.ts";
+
+/** A draft has no audience yet, so its run is a trial: the result comes to where it was asked for, and nowhere else. */
+export async function runNow(actor: Actor, id: string): Promise<Change<{ automation: Automation; runId: string }>> {
+  const { definition } = await getAutomation(actor, id, "operate");
+  const { room, person } = actor;
+  const here = room?.inTheOpen ? definition.destinations.find((chat) => chat.id === room.id) : undefined;
+  const trialAudience = [here ?? (await ownChat(actor))];
+  return async (tx) => {
+    const automation = checkNotDeleted(await lockAutomation(tx, id));
+    if ((await liveRunsOf(tx.db, [id])).size > 0) {
+      throw new Refusal("conflict", `“${automation.definition.title}” is running already. Wait for that result first.`);
+    }
+    const trial = automation.state === "draft";
+    const input = { requestedBy: person.id, audience: trial ? trialAudience : undefined };
+    const [runId = ""] = await queueRuns(tx, [{ automation, mode: trial ? "trial" : "manual", dueAt: tx.now, input }]);
+    await record(tx, actor, "automation.run", id, { run: runId });
+    await tellOwnerIfOther(tx, actor, automation, "started a run of");
+    return { automation, runId };
+  };
+}
+
+/** Done, or a snooze, which is a new one-time reminder. A reminder takes one answer, however often it is pressed. */
+export async function answerReminder(
+  actor: Actor,
+  runId: string,
+  snooze?: keyof typeof SNOOZES,
+): Promise<Change<{ definition: Definition; snoozed?: Automation }>> {
+  const { definition, inspectable } = await getRun(actor, runId);
+  if (!definition || !inspectable) throw new Refusal("forbidden", "That reminder is someone else's.");
+  const { title, task, zone } = definition;
+  const fields = { title, message: task.text, zone, to: ["me"] };
+  const create = snooze && (await createAutomation(actor, { ...fields, when: SNOOZES[snooze] }, "active"));
+  return async (tx) => {
+    const answered = await tx.db
+      .updateTable("runs")
+      .set({ answer: snooze ? "snoozed" : "done" })
+      .where("id", "=", runId)
+      .where("answer", "is", null)
+      .executeTakeFirst();
+    if (answered.numUpdatedRows === 0n) throw new Refusal("conflict", "You have answered that reminder already.");
+    return { definition, snoozed: await create?.(tx) };
+  };
+}

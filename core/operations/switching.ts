@@ -1,0 +1,96 @@
+import { type Automation, lockAutomation, type Revision, updateAutomation } from "../automations/automations.ts";
+import { say, strong } from "../delivery/message.ts";
+import { tell } from "../delivery/notices.ts";
+import type { Permission } from "../people/permissions.ts";
+import { cancelRuns } from "../runs/runs.ts";
+import { nextFiring } from "../schedule/index.ts";
+import { Refusal } from "../store/refusal.ts";
+import type { Change, Tx } from "../store/store.ts";
+import { type Actor, record } from "./actor.ts";
+import { checkNotDeleted, checkVersion } from "./editing.ts";
+import { getAutomation, noSuchAutomation } from "./finding.ts";
+
+/** Whoever shares an automation can run, pause and resume it, and its owner is told. */
+export async function tellOwnerIfOther(tx: Tx, { person }: Actor, automation: Automation, verb: string): Promise<void> {
+  if (person.id === automation.ownerId) return;
+  const { id: automationId, ownerId: personId, origin, definition } = automation;
+  const message = say(`${person.name} ${verb} `, strong(definition.title), ".");
+  await tell(tx, { personId, surface: origin.surface, automationId, message });
+}
+
+interface Switch {
+  action: string;
+  permission: Permission;
+  /** Null when it is so already, which makes pressing twice harmless. */
+  revise(locked: Automation, now: Date): Revision | null;
+  afterwards?(tx: Tx, saved: Automation): Promise<void>;
+}
+
+async function flip(
+  actor: Actor,
+  id: string,
+  { action, permission, revise, afterwards }: Switch,
+): Promise<Change<Automation>> {
+  await getAutomation(actor, id, permission);
+  return async (tx) => {
+    const locked = await lockAutomation(tx, id);
+    if (!locked) throw noSuchAutomation();
+    const revision = revise(locked, tx.now);
+    if (!revision) return locked;
+    const saved = await updateAutomation(tx, locked, revision, actor.person.id);
+    await record(tx, actor, `automation.${action}`, id);
+    await afterwards?.(tx, saved);
+    return saved;
+  };
+}
+
+function checkNotFinished(automation: Automation): Automation {
+  if (checkNotDeleted(automation).state !== "finished") return automation;
+  throw new Refusal(
+    "conflict",
+    `“${automation.definition.title}” has finished. Edit it and give a new time to run it again.`,
+  );
+}
+
+export const pauseAutomation = (actor: Actor, id: string): Promise<Change<Automation>> =>
+  flip(actor, id, {
+    action: "pause",
+    permission: "operate",
+    revise: (locked) => (checkNotFinished(locked).state === "active" ? { state: "paused" } : null),
+    async afterwards(tx, saved) {
+      await cancelRuns(tx, id, "paused");
+      await tellOwnerIfOther(tx, actor, saved, "paused");
+    },
+  });
+
+/** Turns on a draft too, which only its owner can see. `seenVersion` makes sure that they turn on what they read. */
+export const resumeAutomation = (actor: Actor, id: string, seenVersion?: number): Promise<Change<Automation>> =>
+  flip(actor, id, {
+    action: "turn_on",
+    permission: "operate",
+    revise(locked) {
+      if (checkNotFinished(locked).state === "active") return null;
+      checkVersion(locked, seenVersion ?? locked.version);
+      return { state: "active" };
+    },
+    afterwards: (tx, saved) => tellOwnerIfOther(tx, actor, saved, "resumed"),
+  });
+
+export const deleteAutomation = (actor: Actor, id: string): Promise<Change<Automation>> =>
+  flip(actor, id, {
+    action: "delete",
+    permission: "edit",
+    revise: (locked, now) => (locked.deletedAt ? null : { deletedAt: now }),
+    afterwards: (tx) => cancelRuns(tx, id, "deleted"),
+  });
+
+/** Comes back as it was, except that a time which has passed meanwhile leaves it finished. */
+export const restoreAutomation = (actor: Actor, id: string): Promise<Change<Automation>> =>
+  flip(actor, id, {
+    action: "restore",
+    permission: "edit",
+    revise({ deletedAt, state, definition: { schedule } }, now) {
+      const over = state === "active" && schedule && !nextFiring(schedule, now);
+      return deletedAt && { deletedAt: null, state: over ? "finished" : state };
+    },
+  });

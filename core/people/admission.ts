@@ -1,0 +1,72 @@
+import { sql } from "kysely";
+import { audit } from "../store/audit.ts";
+import { shortId } from "../store/ids.ts";
+import type { Tx } from "../store/store.ts";
+import type { Db } from "../store/tables.ts";
+
+export interface Account {
+  surface: string;
+  userId: string;
+}
+
+export interface Admission {
+  /** Null for someone who was refused. */
+  personId: string | null;
+  directChat: string | null;
+  profileZone: string | null;
+  checkedAt: Date;
+}
+
+export const findAdmission = (db: Db, { surface, userId }: Account): Promise<Admission | undefined> =>
+  db
+    .selectFrom("identities")
+    .select([
+      "person_id as personId",
+      "direct_chat as directChat",
+      "profile_zone as profileZone",
+      "checked_at as checkedAt",
+    ])
+    .where("surface", "=", surface)
+    .where("user_id", "=", userId)
+    .executeTakeFirst();
+
+interface Member {
+  name: string;
+  zone: string | null;
+  directChat: string;
+}
+
+/** Makes a member of a platform account, or refreshes the one that it already is. Returns the person's id. */
+export async function admit(tx: Tx, account: Account, { name, zone, directChat }: Member): Promise<string> {
+  // Two first messages at once must not make two people.
+  await sql`select pg_advisory_xact_lock(hashtext(${`${account.surface}:${account.userId}`}))`.execute(tx.db);
+  const before = await findAdmission(tx.db, account);
+  const known = before?.personId;
+  const id = known ?? shortId();
+  // A zone that the person chose stands until their profile itself changes.
+  const moved = zone !== null && zone !== before?.profileZone;
+  await tx.db
+    .insertInto("people")
+    .values({ id, name, role: "member", zone, created_at: tx.now })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet(moved ? { name, zone } : { name }))
+    .execute();
+  const identity = { person_id: id, direct_chat: directChat, profile_zone: zone, checked_at: tx.now };
+  await tx.db
+    .insertInto("identities")
+    .values({ surface: account.surface, user_id: account.userId, ...identity })
+    .onConflict((conflict) => conflict.columns(["surface", "user_id"]).doUpdateSet(identity))
+    .execute();
+  if (!known) await audit(tx, { personId: id, via: account.surface, action: "person.join", subject: id });
+  return id;
+}
+
+/** Records that an account is not let in. True the first time, which is the only time that they are told. */
+export async function refuse(tx: Tx, { surface, userId }: Account): Promise<boolean> {
+  const inserted = await tx.db
+    .insertInto("identities")
+    .values({ surface, user_id: userId, checked_at: tx.now })
+    .onConflict((conflict) => conflict.doNothing())
+    .returning("user_id")
+    .executeTakeFirst();
+  return inserted !== undefined;
+}

@@ -1,0 +1,64 @@
+import type { Limits } from "../automations/definition.ts";
+import type { ModelFailure, ModelFailureReason } from "../models/failures.ts";
+import { formatUsd } from "../spend/ledger.ts";
+import type { LimitReason, Outcome } from "./runs.ts";
+
+export const NO_MODEL =
+  "No model is connected, and this needs one. Whoever runs Errand has to set OPENAI_API_KEY, or OPENAI_BASE_URL and ERRAND_MODEL for another provider.";
+
+const MODEL_FAILURES: Record<ModelFailureReason, [cause: string, remedy: string]> = {
+  rate_limited: [
+    "The model's provider kept asking me to slow down",
+    "Try again later, or raise the account's rate limit.",
+  ],
+  provider_down: [
+    "The model's provider kept failing",
+    "Try again later. If it is a local server, check that it runs and that ERRAND_MODEL_CONTEXT is no more than its context size.",
+  ],
+  out_of_credit: ["The model account is out of credit", "Add credit with the provider, then run it again."],
+  bad_model_key: ["The model's provider refused the key", "Whoever runs Errand has to check OPENAI_API_KEY."],
+  unknown_model: ["The provider does not know the model", "Check ERRAND_MODEL, OPENAI_BASE_URL and ERRAND_MODEL_API."],
+  context_too_small: [
+    "The model's context limit is too small",
+    "Set ERRAND_MODEL_CONTEXT to the model's real context size, or give the model a larger one.",
+  ],
+  request_rejected: [
+    "The provider rejected the request",
+    "Check that ERRAND_MODEL can call tools through ERRAND_MODEL_API.",
+  ],
+  content_filtered: ["The model declined to answer", "Reword the instruction."],
+};
+
+export function modelFailureOutcome({ reason, detail }: ModelFailure): Outcome {
+  const [cause, remedy] = MODEL_FAILURES[reason];
+  const explanation = `${cause}${detail ? ` (${detail})` : ""}. ${remedy}`;
+  return { status: reason === "out_of_credit" ? "skipped" : "failed", reason, explanation };
+}
+
+/** Names the setting, as the person would change it. */
+export function describeLimit(reason: LimitReason, limits: Limits): string {
+  return {
+    turn_limit: `its limit of ${limits.maxTurns} model turns (max turns)`,
+    time_limit: `its limit of ${limits.maxSeconds} seconds (max seconds)`,
+    cost_limit: `its cost limit of ${formatUsd(limits.maxCost)} (max cost)`,
+  }[reason];
+}
+
+export const limitOutcome = (reason: LimitReason, limits: Limits): Outcome => ({
+  status: "failed",
+  reason,
+  explanation: `It reached ${describeLimit(reason, limits)} with no result. Ask for less, or raise that limit.`,
+});
+
+export const UNUSABLE_REPLIES: Outcome = {
+  status: "failed",
+  reason: "unusable_replies",
+  explanation:
+    "Three replies in a row from the model were empty, or held only broken or repeated tool calls. If this keeps happening, set ERRAND_MODEL to a model that is better at using tools.",
+};
+
+export const INTERNAL_ERROR: Outcome = {
+  status: "failed",
+  reason: "internal_error",
+  explanation: "Errand kept running into an error of its own. Its log has the details.",
+};

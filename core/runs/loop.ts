@@ -1,0 +1,142 @@
+import type { z } from "zod";
+import type { Limits } from "../automations/definition.ts";
+import { isPassing, type ModelFailure } from "../models/failures.ts";
+import type { ModelGateway } from "../models/gateway.ts";
+import type { ModelRequest, Turn } from "../models/transcript.ts";
+import { backoffMs, MINUTE, SECOND } from "../store/clock.ts";
+import type { Tool } from "../tools/tool.ts";
+import { limitOutcome, modelFailureOutcome, UNUSABLE_REPLIES } from "./explanations.ts";
+import { type Declared, passThroughGate, readInput, specOf, toolStep } from "./gate.ts";
+import type { Journal } from "./journal.ts";
+import type { LimitReason, LiveRun, Outcome } from "./runs.ts";
+import { type Prompt, resultOf, type Step, stepsOfKind, transcriptOf } from "./steps.ts";
+
+export interface Postponed {
+  postponeMs: number;
+}
+
+/** What makes one kind of agent work differ from another. */
+export interface Brief<Closing extends z.ZodType> {
+  /** Asked for once and then stored, so that a resumed run reads the same words. */
+  prompt(): Promise<Prompt> | Prompt;
+  tools: Tool[];
+  /** The tool that ends the run. */
+  closing: Declared<Closing>;
+  /** Turns the closing call, or a reply with no call, into the outcome. Null means that the reply will not do. */
+  conclude(ending: { input: z.output<Closing> } | { text: string }, steps: Step[]): Outcome | null;
+  limits: Limits;
+  /** How often a rate limit or an outage is waited out. */
+  retries: number;
+}
+
+const MAX_USELESS_TURNS = 3;
+const LONGEST_BACKOFF_MS = 10 * MINUTE;
+
+const wrapUpMs = ({ maxSeconds }: Limits): number => Math.min(30 * SECOND, (maxSeconds * SECOND) / 4);
+const limitReached = (steps: Step[]): LimitReason | undefined =>
+  stepsOfKind(steps, "nudge").find((s) => s.limit)?.limit;
+
+function isStuck(steps: Step[]): boolean {
+  const recent = stepsOfKind(steps, "model").slice(-MAX_USELESS_TURNS);
+  const useless = recent.filter(({ turn }) => turn.calls.every((call) => resultOf(steps, call.id)?.refused));
+  return useless.length === MAX_USELESS_TURNS;
+}
+
+/** The model's last turn, unless the run has already moved past it. */
+function openTurn(steps: Step[]): Turn | undefined {
+  const last = steps.findLast((step) => step.kind !== "tool");
+  return last?.kind === "model" ? last.turn : undefined;
+}
+
+/** Drives an agent from its stored steps to an outcome. It knows nothing of what the run is for. */
+export async function runAgent<Closing extends z.ZodType>(
+  models: ModelGateway,
+  run: LiveRun,
+  journal: Journal,
+  brief: Brief<Closing>,
+): Promise<Outcome | Postponed> {
+  const { steps, lease } = journal;
+  const { limits, closing } = brief;
+  const tools = [...brief.tools, closing].map(specOf);
+  const payer = { runId: run.id, personId: run.personId, automationId: run.automationId };
+  const timeLeftMs = (): number => limits.maxSeconds * SECOND - journal.elapsedMs;
+  const request = (): ModelRequest => ({ ...transcriptOf(steps), tools });
+  const budget = () => ({ payer, maxUsd: limits.maxCost, spent: journal.spent });
+
+  /** Acts on a turn. Returns the outcome if the turn ends the run. */
+  async function act(turn: Turn): Promise<Outcome | null> {
+    const limit = limitReached(steps);
+    const closingCall = turn.calls.findLast((call) => call.name === closing.name);
+    const others = turn.calls.filter((call) => call !== closingCall);
+    const read = closingCall && readInput(closing, closingCall, turn);
+    const ending = read && "input" in read ? read : { text: turn.text };
+
+    if (limit) {
+      const outcome = "input" in ending || turn.calls.length === 0 ? brief.conclude(ending, steps) : null;
+      return outcome ? { reason: limit, ...outcome } : limitOutcome(limit, limits);
+    }
+    if (turn.calls.length === 0) {
+      const outcome = brief.conclude(ending, steps);
+      if (!outcome) journal.note({ kind: "nudge", text: `Your reply was empty. Go on, and end with ${closing.name}.` });
+      return outcome && turn.cutOff ? { reason: "output_limit", ...outcome } : outcome;
+    }
+
+    const unanswered = others.filter((call) => !resultOf(steps, call.id));
+    if (unanswered.length > 0) {
+      await journal.save();
+      await passThroughGate(brief.tools, unanswered, turn, journal, Math.max(timeLeftMs() - wrapUpMs(limits), SECOND));
+    }
+    if (!closingCall || !read || resultOf(steps, closingCall.id)) return null;
+    // An ending written before the results of its own turn came in cannot have used them.
+    if ("input" in read && others.every((call) => resultOf(steps, call.id)?.wrote)) return brief.conclude(read, steps);
+    const text =
+      "problem" in read ? read.problem : `Read the other results first, then call ${closing.name} on its own.`;
+    journal.note(toolStep(closingCall, { text, failed: true, refused: true }));
+    return null;
+  }
+
+  function nearLimit(callsLeft: number): LimitReason | undefined {
+    const turns = stepsOfKind(steps, "model").length;
+    if (turns === 0 || limitReached(steps)) return undefined;
+    if (turns >= limits.maxTurns - 1) return "turn_limit";
+    if (timeLeftMs() <= wrapUpMs(limits)) return "time_limit";
+    return callsLeft === 1 ? "cost_limit" : undefined;
+  }
+
+  function afterFailure(failure: ModelFailure): Outcome | Postponed {
+    const retries = stepsOfKind(steps, "model_failure").length - 1;
+    const postponeMs = Math.max(failure.retryAfterMs ?? 0, backoffMs(retries));
+    const worthWaiting = isPassing(failure) && retries < brief.retries && postponeMs <= LONGEST_BACKOFF_MS;
+    return worthWaiting ? { postponeMs } : modelFailureOutcome(failure);
+  }
+
+  if (steps.length === 0) journal.note({ kind: "prompt", ...(await brief.prompt()) });
+  for (;;) {
+    const turn = openTurn(steps);
+    const outcome = turn && (await act(turn));
+    if (outcome) return outcome;
+    if (isStuck(steps)) return UNUSABLE_REPLIES;
+    if (timeLeftMs() <= 0) return limitOutcome("time_limit", limits);
+    const callsLeft = models.callsLeft(request(), budget());
+    if (callsLeft === 0) return limitOutcome("cost_limit", limits);
+    const limit = nearLimit(callsLeft);
+    if (limit) {
+      const text = `This is your last turn. Call ${closing.name} now with what you have, and say what you did not get to.`;
+      journal.note({ kind: "nudge", limit, text });
+    }
+
+    const began = journal.elapsedMs;
+    const deadline = AbortSignal.timeout(Math.max(timeLeftMs(), 1));
+    const signal = AbortSignal.any([lease.signal, deadline]);
+    const answer = await models.ask(request(), { ...budget(), signal, commit: (change) => journal.save(change) });
+    journal.charge(answer.charge, answer.settlement);
+    if ("turn" in answer) {
+      journal.note({ kind: "model", turn: answer.turn, charge: answer.charge }, began);
+      continue;
+    }
+    lease.signal.throwIfAborted();
+    if (deadline.aborted) return limitOutcome("time_limit", limits);
+    journal.note({ kind: "model_failure", failure: answer.failure }, began);
+    return afterFailure(answer.failure);
+  }
+}

@@ -1,0 +1,186 @@
+import type { Insertable } from "kysely";
+import type { Automation } from "../automations/automations.ts";
+import type { Definition } from "../automations/definition.ts";
+import type { ModelFailureReason } from "../models/failures.ts";
+import { circlesReachedBy } from "../people/permissions.ts";
+import { orderedId } from "../store/ids.ts";
+import type { Chat } from "../store/shapes.ts";
+import type { Tx } from "../store/store.ts";
+import type { Db, RunMode, RunStatus, Tables } from "../store/tables.ts";
+import { storable } from "../store/text.ts";
+
+export type LimitReason = "turn_limit" | "time_limit" | "cost_limit";
+
+export type RunReason =
+  | LimitReason
+  | ModelFailureReason
+  | "output_limit"
+  | "no_model"
+  | "unusable_replies"
+  | "task_failed"
+  | "internal_error"
+  | "overlap"
+  | "missed"
+  | "paused"
+  | "deleted";
+
+export interface Outcome {
+  status: Exclude<RunStatus, "queued" | "running" | "waiting">;
+  /** On a completed run, why it was cut short. */
+  reason?: RunReason;
+  /** The cause and the remedy, for the owner. */
+  explanation?: string;
+  headline?: string;
+  report?: string;
+}
+
+/** A run as its executor needs it. */
+export interface LiveRun<Input = unknown> {
+  id: string;
+  mode: RunMode;
+  status: RunStatus;
+  personId: string;
+  automationId: string | null;
+  parentId: string | null;
+  conversation: string | null;
+  input: Input;
+  late: boolean;
+  dueAt: Date;
+  /** Of the version that it was queued with. Null for a run with no automation. */
+  definition: Definition | null;
+  lastSuccessAt: Date | null;
+}
+
+export interface AutomationInput {
+  /** The surface on which the owner hears of trouble. */
+  surface: string;
+  /** Takes the place of the destinations, for a trial. */
+  audience?: Chat[];
+  requestedBy?: string;
+}
+
+export type AutomationRun = LiveRun<AutomationInput> & { automationId: string; definition: Definition };
+
+export const findLiveRun = (db: Db, id: string): Promise<LiveRun | undefined> =>
+  db
+    .selectFrom("runs as r")
+    .leftJoin("automation_versions as v", (join) =>
+      join.onRef("v.automation_id", "=", "r.automation_id").onRef("v.version", "=", "r.version"),
+    )
+    .select(["r.id", "r.mode", "r.status", "r.person_id as personId", "r.automation_id as automationId"])
+    .select(["r.parent_id as parentId", "r.conversation", "r.input", "r.late", "r.due_at as dueAt", "v.definition"])
+    .select((query) =>
+      query
+        .selectFrom("runs as earlier")
+        .select("earlier.started_at")
+        .whereRef("earlier.automation_id", "=", "r.automation_id")
+        .where("earlier.status", "in", ["completed", "quiet"])
+        .where("earlier.mode", "!=", "trial")
+        .orderBy("earlier.id", "desc")
+        .limit(1)
+        .as("lastSuccessAt"),
+    )
+    .where("r.id", "=", id)
+    .where("r.finished_at", "is", null)
+    .$castTo<LiveRun>()
+    .executeTakeFirst();
+
+/** The newest live run of each of these automations, by automation id. Ask while holding their locks. */
+export async function liveRunsOf(db: Db, automationIds: string[]): Promise<Map<string | null, string>> {
+  const live = await db
+    .selectFrom("runs")
+    .select(["automation_id", "id"])
+    .where((where) => where("automation_id", "=", where.fn.any(where.val(automationIds))))
+    .where("finished_at", "is", null)
+    .execute();
+  return new Map(live.toSorted((a, b) => (a.id < b.id ? -1 : 1)).map((run) => [run.automation_id, run.id]));
+}
+
+export interface Occurrence {
+  automation: Automation;
+  mode: Exclude<RunMode, "chat">;
+  dueAt: Date;
+  late?: boolean;
+  input?: Omit<AutomationInput, "surface">;
+  /** A live run of the same automation that must end first. */
+  behind?: string;
+  /** Records the occurrence without running it. */
+  skipped?: { reason: RunReason; explanation: string };
+}
+
+/** Inserts and enqueues. Returns each run's id, or undefined for a slot that has a run already. */
+export async function queueRuns(tx: Tx, occurrences: Occurrence[]): Promise<(string | undefined)[]> {
+  const entries = occurrences.map((occurrence) => ({ id: orderedId(), ...occurrence }));
+  const rows = entries.map(
+    ({ id, automation, mode, dueAt, late = false, input, skipped }): Insertable<Tables["runs"]> => ({
+      id,
+      mode,
+      person_id: automation.ownerId,
+      automation_id: automation.id,
+      version: automation.version,
+      occurrence: mode === "slot" ? dueAt.toISOString() : null,
+      input: JSON.stringify({ surface: automation.origin.surface, ...input }),
+      shared_with: circlesReachedBy(input?.audience ?? automation.definition.destinations),
+      late,
+      due_at: dueAt,
+      ...(skipped ? { status: "skipped", finished_at: tx.now, ...skipped } : { status: "queued" }),
+    }),
+  );
+  const inserted = await tx.db
+    .insertInto("runs")
+    .values(rows)
+    .onConflict((conflict) => conflict.columns(["automation_id", "occurrence"]).doNothing())
+    .returning("id")
+    .execute();
+  const fresh = new Set(inserted.map((run) => run.id));
+  return entries.map(({ id, automation, behind, skipped }) => {
+    if (!fresh.has(id)) return undefined;
+    const queue = automation.definition.task.kind === "agent" ? "model_run" : "plain_run";
+    if (!skipped) tx.enqueue({ queue, data: { runId: id, behind }, key: automation.ownerId });
+    return id;
+  });
+}
+
+/** False when the run had ended already, which is how a cancelled run learns not to deliver. */
+export async function closeRun(tx: Tx, id: string, startedAt: Date, outcome: Outcome): Promise<boolean> {
+  const { status, reason, explanation, headline, report } = outcome;
+  const closed = await tx.db
+    .updateTable("runs")
+    .set((run) => ({
+      status,
+      reason,
+      explanation: explanation && storable(explanation),
+      headline: headline && storable(headline),
+      report: report && storable(report),
+      started_at: run.fn.coalesce("started_at", run.val(startedAt)),
+      finished_at: tx.now,
+    }))
+    .where("id", "=", id)
+    .where("finished_at", "is", null)
+    .executeTakeFirst();
+  return closed.numUpdatedRows > 0n;
+}
+
+/** A pause withdraws the slots that have not started. A deletion ends every live run. */
+export async function cancelRuns(tx: Tx, automationId: string, reason: "paused" | "deleted"): Promise<void> {
+  await tx.db
+    .updateTable("runs")
+    .set({ status: "cancelled", reason, explanation: `The automation was ${reason} first.`, finished_at: tx.now })
+    .where("automation_id", "=", automationId)
+    .where("finished_at", "is", null)
+    .$if(reason === "paused", (query) => query.where("status", "=", "queued").where("mode", "=", "slot"))
+    .execute();
+}
+
+/** Whether the run before this one was skipped too, in which case the owner has heard of the streak. */
+export async function followsSkip(db: Db, automationId: string, runId: string): Promise<boolean> {
+  const before = await db
+    .selectFrom("runs")
+    .select("status")
+    .where("automation_id", "=", automationId)
+    .where("id", "<", runId)
+    .orderBy("id", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  return before?.status === "skipped";
+}

@@ -1,0 +1,82 @@
+import type { ModelFailure } from "../models/failures.ts";
+import type { Entry, Turn } from "../models/transcript.ts";
+import type { Charge } from "../spend/ledger.ts";
+import type { Db } from "../store/tables.ts";
+import type { ToolResult } from "../tools/tool.ts";
+import type { LimitReason } from "./runs.ts";
+
+export interface Prompt {
+  system: string;
+  entries: Entry[];
+}
+
+export interface ToolStep extends ToolResult {
+  kind: "tool";
+  callId: string;
+  name: string;
+  /** The gate turned the call down, so the tool never ran. */
+  refused?: boolean;
+  /** It changed something inside Errand. */
+  wrote?: boolean;
+}
+
+/** A run's whole state is its list of steps, so that any process can carry it on from the last one. */
+export type Step =
+  | ({ kind: "prompt" } & Prompt)
+  | { kind: "model"; turn: Turn; charge: Charge }
+  | ToolStep
+  /** Errand's own word to the model. With a limit, it asks for the wrap-up. */
+  | { kind: "nudge"; text: string; limit?: LimitReason }
+  | { kind: "model_failure"; failure: ModelFailure };
+
+export interface StoredStep {
+  position: number;
+  step: Step;
+  at: Date;
+  durationMs: number;
+  elapsedMs: number;
+}
+
+export const loadSteps = (db: Db, runId: string): Promise<StoredStep[]> =>
+  db
+    .selectFrom("run_steps")
+    .select(["position", "step", "at", "duration_ms as durationMs", "elapsed_ms as elapsedMs"])
+    .where("run_id", "=", runId)
+    .orderBy("position")
+    .$castTo<StoredStep>()
+    .execute();
+
+export const stepsOfKind = <Kind extends Step["kind"]>(steps: Step[], kind: Kind): Extract<Step, { kind: Kind }>[] =>
+  steps.filter((step): step is Extract<Step, { kind: Kind }> => step.kind === kind);
+
+export const resultOf = (steps: Step[], callId: string): ToolStep | undefined =>
+  stepsOfKind(steps, "tool").find((step) => step.callId === callId);
+
+/** What the model is sent next. Results follow their turn in the order of the calls, not the order they came in. */
+export function transcriptOf(steps: Step[]): Prompt {
+  const entries = steps.flatMap((step): Entry[] => {
+    if (step.kind === "prompt") return step.entries;
+    if (step.kind === "nudge") return [{ role: "user", text: step.text }];
+    // Providers reject an empty turn in a transcript.
+    if (step.kind !== "model" || (!step.turn.text && step.turn.calls.length === 0)) return [];
+    const results = step.turn.calls.map(
+      ({ id }): Entry => ({ role: "tool", callId: id, text: resultOf(steps, id)?.text ?? "" }),
+    );
+    return [{ role: "assistant", turn: step.turn }, ...results];
+  });
+  return { system: stepsOfKind(steps, "prompt")[0]?.system ?? "", entries };
+}
+
+/** A source counts as failed unless everything that failed there was later read. */
+export function sourcesOf(steps: Step[]): { read: string[]; failed: string[] } {
+  const calls = new Map(stepsOfKind(steps, "model").flatMap(({ turn }) => turn.calls.map((call) => [call.id, call])));
+  const latest = new Map(
+    stepsOfKind(steps, "tool").flatMap((step) =>
+      step.source ? [[JSON.stringify([step.name, calls.get(step.callId)?.arguments]), step]] : [],
+    ),
+  );
+  const sources = (failed: boolean): string[] => [
+    ...new Set([...latest.values()].filter((step) => Boolean(step.failed) === failed).map((step) => step.source ?? "")),
+  ];
+  return { read: sources(false), failed: sources(true) };
+}

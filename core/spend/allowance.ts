@@ -1,0 +1,11 @@
+import type { Charge } from "./ledger.ts";
+import type { Price } from "./prices.ts";
+
+/** A model with no known price is capped by tokens: as many as the cost limit buys at $2 a million. */
+export const tokenCap = (maxUsd: number): number => Math.round(maxUsd * 500_000);
+
+/** How many output tokens a call with this input can ask for and keep the run within `maxUsd`. May be negative. */
+export function affordableOutput(price: Price | null, maxUsd: number, spent: Charge, inputTokens: number): number {
+  if (!price || spent.usd === null) return tokenCap(maxUsd) - spent.tokens.input - spent.tokens.output - inputTokens;
+  return Math.floor((maxUsd - spent.usd - inputTokens * price.perInputToken) / price.perOutputToken);
+}

@@ -1,0 +1,82 @@
+import { closeSync, existsSync, fsyncSync, openSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { PGlite } from "@electric-sql/pglite";
+import { NodeFS } from "@electric-sql/pglite/nodefs";
+import { PGliteDialect } from "kysely";
+import { fromPglite } from "pg-boss";
+import type { Database } from "./database.ts";
+import { lockFolder } from "./folder-lock.ts";
+
+const SETTINGS = ["wal_sync_method=fsync", "shared_buffers=16MB", "max_wal_size=128MB"];
+
+function syncPath(path: string): void {
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+interface EmscriptenNodeFs {
+  realPath(node: unknown): string;
+  stream_ops: { fsync?(stream: { nfd?: number; node: unknown }): number };
+}
+
+/** PGlite's own file layer accepts fsync and does nothing. */
+class DurableFs extends NodeFS {
+  override async init(...args: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
+    const { emscriptenOpts } = await super.init(...args);
+    const addFsync = (module: unknown): void => {
+      const { NODEFS } = module as { NODEFS: EmscriptenNodeFs };
+      NODEFS.stream_ops.fsync = (stream) => {
+        if (stream.nfd !== undefined) fsyncSync(stream.nfd);
+        // A folder has no descriptor, and Windows cannot sync one.
+        else if (process.platform !== "win32") syncPath(NODEFS.realPath(stream.node));
+        return 0;
+      };
+    };
+    return { emscriptenOpts: { ...emscriptenOpts, preRun: [...(emscriptenOpts.preRun ?? []), addFsync] } };
+  }
+}
+
+/** Built aside and moved into place whole, so that a first start that is cut off leaves no half-made database. */
+async function createCluster(path: string): Promise<void> {
+  const unfinished = `${path}.new`;
+  rmSync(unfinished, { recursive: true, force: true });
+  await (await PGlite.create(unfinished)).close();
+  if (process.platform !== "win32") {
+    for (const entry of readdirSync(unfinished, { recursive: true, encoding: "utf8" }))
+      syncPath(join(unfinished, entry));
+  }
+  renameSync(unfinished, path);
+}
+
+/** `folder` must exist. Refuses while another process has it open. */
+export async function openEmbedded(folder: string): Promise<Database> {
+  const unlock = lockFolder(folder);
+  const path = join(folder, "postgres");
+  if (!existsSync(path)) await createCluster(path);
+  const pglite = await PGlite.create({
+    fs: new DurableFs(path),
+    startParams: [...PGlite.defaultStartParams.filter((flag) => flag !== "-F"), ...SETTINGS.flatMap((s) => ["-c", s])],
+  });
+  return {
+    dialect: new PGliteDialect({ pglite }),
+    bossOptions: { db: fromPglite(pglite), backend: "pglite", monitorVacuum: false },
+    /** No autovacuum or checkpointer process runs beside PGlite. This follows autovacuum's rule of a fifth changed. */
+    async maintain() {
+      await pglite.query("select pg_stat_force_next_flush()");
+      const { rows } = await pglite.query<{ name: string }>(
+        `select relid::regclass::text as name from pg_stat_all_tables
+         where schemaname <> 'pg_toast' and n_dead_tup + n_ins_since_vacuum > 50 + n_live_tup / 5`,
+      );
+      for (const { name } of rows) await pglite.exec(`vacuum (analyze) ${name}`);
+      if (rows.length > 0) await pglite.exec("checkpoint");
+    },
+    async close() {
+      await pglite.close();
+      unlock();
+    },
+  };
+}

@@ -1,0 +1,49 @@
+/** Every surface that a delivery can name. Each has a queue of its own, so that one being down delays no other. */
+export const SURFACE_NAMES = ["web", "slack"] as const;
+
+interface RunJob {
+  runId: string;
+  /** A run of the same automation that has to end first. */
+  behind?: string;
+}
+
+export interface JobData {
+  inbox: { surface: string; key: string };
+  chat_run: RunJob;
+  model_run: RunJob;
+  plain_run: RunJob;
+  [queue: `deliver_${string}`]: { deliveryId: string };
+}
+
+export type QueueName = keyof JobData;
+
+export interface NewJob<Queue extends QueueName = QueueName> {
+  queue: Queue;
+  data: JobData[Queue];
+  /** On an ordered queue, jobs with one key run one at a time, oldest first. On the others, whose share the job uses. */
+  key: string;
+}
+
+export const QUEUES: QueueName[] = [
+  "inbox",
+  "chat_run",
+  "model_run",
+  "plain_run",
+  ...SURFACE_NAMES.map((surface) => `deliver_${surface}` as const),
+];
+
+export const isOrdered = (queue: QueueName): boolean => queue !== "model_run" && queue !== "plain_run";
+
+/** pg-boss allows no less. */
+export const LEASE_SECONDS = 10;
+
+/** What a pg-boss job holds: our data, and why earlier attempts ended. */
+export interface Envelope<Data = unknown> {
+  data: Data;
+  /** Attempts that gave the job back. The rest of pg-boss's retry count is attempts that vanished. */
+  returned?: number;
+  /** Attempts that threw. */
+  errors?: number;
+  /** The number of the last attempt that stopped at a point of its own choosing. */
+  postponedBy?: number;
+}

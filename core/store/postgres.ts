@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import { PostgresDialect } from "kysely";
+import pg from "pg";
+import type { Logger } from "pino";
+import { SECOND } from "./clock.ts";
+import type { Database } from "./database.ts";
+import { LEASE_SECONDS } from "./jobs.ts";
+import { Refusal } from "./refusal.ts";
+
+const CHANNEL = "errand_hints";
+
+export async function openPostgres(url: string, log: Logger): Promise<Database> {
+  const config: pg.ClientConfig = {
+    connectionString: url,
+    application_name: "errand",
+    connectionTimeoutMillis: 10 * SECOND,
+    keepAlive: true,
+  };
+  const pool = new pg.Pool({ ...config, max: 10, min: 4, maxLifetimeSeconds: 600 });
+  const noteLoss = (error: Error): void => log.warn({ cause: error.message }, "lost a database connection");
+  pool.on("error", noteLoss);
+  // The pool does not listen to a client that is checked out, and an unheard error would end the process.
+  pool.on("connect", (client) => client.on("error", () => {}));
+  try {
+    await pool.query("select 1");
+  } catch (error) {
+    await pool.end();
+    const { message, code } = error as NodeJS.ErrnoException;
+    throw new Refusal(
+      "bad_setting",
+      `Cannot connect to the Postgres in DATABASE_URL (${message || code}). Check the address and the password, or unset it to use the embedded database.`,
+    );
+  }
+
+  const self = randomUUID();
+  let listening: pg.Client | undefined;
+  let redial: NodeJS.Timeout | undefined;
+  let closed = false;
+
+  function listen(listener: (topic: string) => void): void {
+    const client = new pg.Client(config);
+    listening = client;
+    client.on("error", noteLoss);
+    client.on("notification", ({ payload = "" }) => {
+      const [sender, topic] = payload.split(" ");
+      if (sender !== self && topic) listener(topic);
+    });
+    client.once("end", () => {
+      if (!closed) redial = setTimeout(listen, 2 * SECOND, listener);
+    });
+    client
+      .connect()
+      .then(() => client.query(`listen ${CHANNEL}`))
+      .catch(() => client.end());
+  }
+
+  return {
+    dialect: new PostgresDialect({ pool }),
+    bossOptions: {
+      db: {
+        async executeSql(text, values) {
+          // A script of several statements gives an array of results.
+          const results = [await pool.query(text, values)].flat();
+          return { rows: results.flatMap((result) => result.rows) };
+        },
+      },
+      superviseIntervalSeconds: LEASE_SECONDS / 2,
+      monitorIntervalSeconds: LEASE_SECONDS / 2 - 1,
+    },
+    peers: {
+      async publish(topics) {
+        await pool.query("select pg_notify($1, $2 || ' ' || topic) from unnest($3::text[]) topic", [
+          CHANNEL,
+          self,
+          topics,
+        ]);
+      },
+      subscribe: listen,
+    },
+    async close() {
+      closed = true;
+      clearTimeout(redial);
+      await Promise.all([listening?.end(), pool.end()]);
+    },
+  };
+}

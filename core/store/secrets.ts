@@ -1,0 +1,35 @@
+import { createCipheriv, createDecipheriv, hash, hkdfSync, randomBytes } from "node:crypto";
+
+export const randomToken = (): string => randomBytes(32).toString("base64url");
+
+/** Tokens are stored only in this form. They are random, so a fast hash is enough. */
+export const hashToken = (token: string): string => hash("sha256", token, "base64url");
+
+export interface Secrets {
+  seal(text: string): string;
+  /** Null when the value was sealed with another key. */
+  open(sealed: string): string | null;
+}
+
+const CIPHER = "aes-256-gcm";
+
+export function createSecrets(secret: string): Secrets {
+  const key = Buffer.from(hkdfSync("sha256", secret, "", "errand secrets at rest", 32));
+  return {
+    seal(text) {
+      const nonce = randomBytes(12);
+      const cipher = createCipheriv(CIPHER, key, nonce);
+      const body = Buffer.concat([cipher.update(text, "utf8"), cipher.final()]);
+      return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString("base64url");
+    },
+    open(sealed) {
+      const bytes = Buffer.from(sealed, "base64url");
+      try {
+        const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, 12)).setAuthTag(bytes.subarray(12, 28));
+        return Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString();
+      } catch {
+        return null;
+      }
+    },
+  };
+}

@@ -1,0 +1,118 @@
+import { Kysely, sql } from "kysely";
+import { type Migration, Migrator } from "kysely/migration";
+import { fromKysely, PgBoss } from "pg-boss";
+import type { Logger } from "pino";
+import type { Clock } from "./clock.ts";
+import type { Database } from "./database.ts";
+import { createHints, type Hints } from "./hints.ts";
+import { orderedId } from "./ids.ts";
+import { type Envelope, isOrdered, LEASE_SECONDS, type NewJob, QUEUES, type QueueName } from "./jobs.ts";
+import type { Secrets } from "./secrets.ts";
+import type { Db, Tables } from "./tables.ts";
+
+/** A transaction. The embedded database has one connection: inside one, never use `store.db` or wait on the network. */
+export interface Tx {
+  db: Db;
+  now: Date;
+  secrets: Secrets;
+  /** The job exists if and only if this transaction commits. */
+  enqueue<Queue extends QueueName>(job: NewJob<Queue>): void;
+  /** Sent after the commit. */
+  hint(topic: string): void;
+}
+
+/** A write that has not been made yet. Whoever holds it chooses the transaction, and what else commits with it. */
+export type Change<T = void> = (tx: Tx) => Promise<T>;
+
+export interface Store {
+  db: Db;
+  boss: PgBoss;
+  hints: Hints;
+  clock: Clock;
+  secrets: Secrets;
+  log: Logger;
+  transact<T>(change: Change<T>): Promise<T>;
+  maintain(): Promise<void>;
+  close(): Promise<void>;
+}
+
+interface StoreOptions {
+  database: Database;
+  migrations: Record<string, Migration>;
+  clock: Clock;
+  secrets: Secrets;
+  log: Logger;
+}
+
+async function startQueues(database: Database, db: Db, log: Logger): Promise<PgBoss> {
+  const boss = new PgBoss({ ...database.bossOptions, schedule: false, flowIntervalSeconds: 3600 });
+  boss.on("error", (error) => log.error({ err: error }, "queue upkeep failed"));
+  await boss.start();
+  // pg-boss must never drop a job by itself: the worker decides when to give up, and says so to someone.
+  for (const queue of QUEUES) {
+    await boss.createQueue(queue, {
+      policy: isOrdered(queue) ? "key_strict_fifo" : "standard",
+      heartbeatSeconds: LEASE_SECONDS,
+      expireInSeconds: 2 * 3600,
+      retryLimit: 1_000_000,
+      retryDelay: 0,
+      retentionSeconds: 10 * 365 * 86_400,
+    });
+  }
+  if (!database.peers) {
+    // With no other process, whatever is active belonged to one that died. There is no lease to wait out.
+    const orphans = sql<{ name: string; id: string }>`select name, id from pgboss.job where state = 'active'`;
+    for (const { name, id } of (await orphans.execute(db)).rows) await boss.fail(name, id);
+  }
+  return boss;
+}
+
+/** Brings the schema up to date and opens the queues. */
+export async function openStore({ database, migrations, clock, secrets, log }: StoreOptions): Promise<Store> {
+  const db = new Kysely<Tables>({ dialect: database.dialect });
+  const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
+  if (error) throw error;
+  const boss = await startQueues(database, db, log);
+  const hints = createHints(database.peers);
+
+  async function transact<T>(change: Change<T>): Promise<T> {
+    const jobs: NewJob[] = [];
+    const topics = new Set<string>();
+    const result = await db.transaction().execute(async (trx) => {
+      const value = await change({
+        db: trx,
+        now: clock.now(),
+        secrets,
+        enqueue: (job) => jobs.push(job),
+        hint: (topic) => topics.add(topic),
+      });
+      for (const [queue, batch] of Map.groupBy(jobs, (job) => job.queue)) {
+        const inserts = batch.map(({ data, key }) => ({
+          id: orderedId(),
+          data: { data } satisfies Envelope,
+          ...(isOrdered(queue) ? { singletonKey: key } : { group: { id: key } }),
+        }));
+        await boss.insert(queue, inserts, { db: fromKysely(trx) });
+        topics.add(queue);
+      }
+      return value;
+    });
+    for (const topic of topics) hints.send(topic);
+    return result;
+  }
+
+  return {
+    db,
+    boss,
+    hints,
+    clock,
+    secrets,
+    log,
+    transact,
+    maintain: async () => database.maintain?.(),
+    async close() {
+      await boss.stop({ graceful: false, close: false });
+      await database.close();
+    },
+  };
+}

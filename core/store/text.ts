@@ -1,0 +1,12 @@
+/** Postgres cannot hold NUL or half a surrogate pair in a text column. */
+export const storable = (text: string): string => text.replaceAll("\0", "").toWellFormed();
+
+/** At most `length` UTF-16 units, ending in an ellipsis when something was cut. */
+export function shorten(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, Math.max(length - 1, 0)).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+export const count = (n: number, noun: string): string => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;

@@ -1,0 +1,110 @@
+import { sql } from "kysely";
+import { type Automation, DUE_TIMES_CHANGED, selectAutomations } from "../automations/automations.ts";
+import { formatInstant } from "../automations/times.ts";
+import { actionOf, button } from "../delivery/actions.ts";
+import { say, strong } from "../delivery/message.ts";
+import { tell } from "../delivery/notices.ts";
+import { followsSkip, liveRunsOf, type Occurrence, queueRuns } from "../runs/runs.ts";
+import type { Schedule } from "../schedule/index.ts";
+import { SECOND } from "../store/clock.ts";
+import { startLoop } from "../store/loop.ts";
+import type { Store, Tx } from "../store/store.ts";
+import { planSlots, type SlotPlan } from "./catch-up.ts";
+
+const BATCH = 200;
+
+/** Sleeping no longer than this notices a lost hint, a changed system clock and a machine that was suspended. */
+const LONGEST_SLEEP_MS = 2 * SECOND;
+
+/** How long to leave due rows to the process that has them locked. */
+const CONTENDED_MS = 20;
+
+type DueAutomation = Automation & { nextRunAt: Date; definition: { schedule: Schedule } };
+
+function occurrencesOf(automation: DueAutomation, { missed, run }: SlotPlan, liveRunId?: string): Occurrence[] {
+  const at = (instant: Date): string => formatInstant(instant, automation.definition.zone);
+  const slot = { automation, mode: "slot" } as const;
+  const occurrences: Occurrence[] = [];
+  if (missed) {
+    const { from, until } = missed;
+    const slots = from < until ? `The runs due from ${at(from)} to ${at(until)} were` : `The run due ${at(from)} was`;
+    const explanation = `${slots} skipped: Errand was not running then, and it is now too late.`;
+    occurrences.push({ ...slot, dueAt: from, skipped: { reason: "missed", explanation } });
+  }
+  if (run && liveRunId && automation.definition.schedule.kind !== "once") {
+    const explanation = `The run due ${at(run.dueAt)} was skipped: the one before it had not finished.`;
+    occurrences.push({ ...slot, ...run, skipped: { reason: "overlap", explanation } });
+  } else if (run) {
+    occurrences.push({ ...slot, ...run, behind: liveRunId });
+  }
+  return occurrences;
+}
+
+async function reportSkip(tx: Tx, { automation, skipped }: Occurrence, runId: string | undefined): Promise<void> {
+  if (!skipped || !runId || (await followsSkip(tx.db, automation.id, runId))) return;
+  await tell(tx, {
+    personId: automation.ownerId,
+    surface: automation.origin.surface,
+    runId,
+    automationId: automation.id,
+    message: {
+      ...say(strong(automation.definition.title), `: ${skipped.explanation}`),
+      buttons: [button("Run now", actionOf("run", automation.id))],
+    },
+  });
+}
+
+/** Claims due automations, and records, enqueues and advances them in the one transaction. Returns how many. */
+async function fireDue(tx: Tx): Promise<number> {
+  const claimed = (await selectAutomations(tx.db)
+    .where("a.next_run_at", "<=", tx.now)
+    .orderBy("a.next_run_at")
+    .limit(BATCH)
+    .forNoKeyUpdate("a")
+    .skipLocked()
+    .execute()) as DueAutomation[];
+  // A version committed while this statement ran is not visible to it. The next pass sees it.
+  const due = claimed.filter((automation) => automation.definition !== null);
+  if (due.length === 0) return 0;
+
+  const ids = due.map(({ id }) => id);
+  const live = await liveRunsOf(tx.db, ids);
+  const plans = due.map((automation) => ({
+    automation,
+    plan: planSlots(automation.definition.schedule, automation.nextRunAt, tx.now),
+  }));
+  const occurrences = plans.flatMap(({ automation, plan }) => occurrencesOf(automation, plan, live.get(automation.id)));
+  const runIds = await queueRuns(tx, occurrences);
+  for (const [index, occurrence] of occurrences.entries()) await reportSkip(tx, occurrence, runIds[index]);
+
+  const nextTimes = plans.map(({ plan }) => plan.next?.toISOString() ?? null);
+  await sql`
+    update automations set next_run_at = advanced.next, state = case when advanced.next is null then 'finished' else state end
+    from unnest(${ids}::text[], ${nextTimes}::timestamptz[]) as advanced (id, next)
+    where automations.id = advanced.id`.execute(tx.db);
+  return due.length;
+}
+
+/** Sleeps until the earliest due time and fires it. Any number of processes may run one. */
+export function startDispatcher(store: Store): { stop(): Promise<void> } {
+  let earliest: Date | null = null;
+
+  const loop = startLoop("the dispatcher", store.log, async () => {
+    const isDue = earliest !== null && earliest <= store.clock.now();
+    const contended = isDue && (await store.transact(fireDue)) === 0;
+    ({ earliest } = await store.db
+      .selectFrom("automations")
+      .select((query) => query.fn.min("next_run_at").as("earliest"))
+      .executeTakeFirstOrThrow());
+    if (contended) return CONTENDED_MS;
+    return Math.min(earliest ? earliest.getTime() - store.clock.now().getTime() : Infinity, LONGEST_SLEEP_MS);
+  });
+  const stopListening = store.hints.on(DUE_TIMES_CHANGED, loop.wake);
+
+  return {
+    stop() {
+      stopListening();
+      return loop.stop();
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import type { Automation } from "../../core/automations/automations.ts";
+import type { Core } from "../../core/operations/actor.ts";
+import { addressOf } from "../../core/operations/destinations.ts";
+import type { RunRecord, Timeline } from "../../core/operations/history.ts";
+import { NO_MODEL } from "../../core/runs/explanations.ts";
+import type { StoredStep } from "../../core/runs/steps.ts";
+import { describeSchedule } from "../../core/schedule/index.ts";
+
+// The API's shapes are a promise to other people's programs, so nothing stored is passed through as it is.
+
+export function automationDocument({ models }: Core, automation: Automation): object {
+  const { id, state, version, nextRunAt, createdAt, definition } = automation;
+  const { title, task, schedule, zone, destinations, limits } = definition;
+  return {
+    id,
+    title,
+    state,
+    version,
+    ...(task.kind === "agent" ? { instruction: task.text, agent: task.agent, ...limits } : { message: task.text }),
+    when: schedule && describeSchedule(schedule),
+    zone,
+    to: destinations.map(addressOf),
+    nextRunAt,
+    createdAt,
+    ...(task.kind === "agent" && !models && { warning: NO_MODEL }),
+  };
+}
+
+export function runDocument(run: RunRecord): object {
+  const { id, automationId, version, mode, status, reason, explanation, headline, report, late } = run;
+  const { dueAt, startedAt, finishedAt } = run;
+  return {
+    id,
+    automationId,
+    version,
+    mode,
+    status,
+    reason,
+    explanation,
+    headline,
+    report,
+    late,
+    dueAt,
+    startedAt,
+    finishedAt,
+  };
+}
+
+function stepDocuments({ step, at, durationMs }: StoredStep): object[] {
+  const common = { kind: step.kind, at, durationMs };
+  if (step.kind === "model") return [{ ...common, text: step.turn.text, calls: step.turn.calls }];
+  if (step.kind === "tool") return [{ ...common, callId: step.callId, text: step.text, failed: step.failed ?? false }];
+  return step.kind === "model_failure" ? [{ ...common, reason: step.failure.reason }] : [];
+}
+
+export const timelineDocument = (run: Timeline): object => ({
+  ...runDocument(run),
+  cost: { usd: run.spent.usd, tokens: run.spent.tokens, estimated: run.spent.estimated },
+  steps: run.steps.flatMap(stepDocuments),
+  deliveries: run.deliveries.map(({ kind, surface, chat, status, reason, explanation, finishedAt }) => {
+    return { kind, to: addressOf({ surface, id: chat }), status, reason, explanation, finishedAt };
+  }),
+});

@@ -1,0 +1,106 @@
+import { timingSafeEqual } from "node:crypto";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { z } from "zod";
+import type { Automation } from "../../core/automations/automations.ts";
+import { actAs, type Core } from "../../core/operations/actor.ts";
+import { Fields } from "../../core/operations/defining.ts";
+import { checkNotDeleted, createAutomation, editAutomation } from "../../core/operations/editing.ts";
+import { getAutomation, listAutomations } from "../../core/operations/finding.ts";
+import { getTimeline, listRuns } from "../../core/operations/history.ts";
+import { parseInput } from "../../core/operations/input.ts";
+import { runNow } from "../../core/operations/running.ts";
+import { previewSchedule } from "../../core/operations/schedules.ts";
+import {
+  deleteAutomation,
+  pauseAutomation,
+  restoreAutomation,
+  resumeAutomation,
+} from "../../core/operations/switching.ts";
+import { getPerson, WEB } from "../../core/people/people.ts";
+import { hashToken } from "../../core/store/secrets.ts";
+import type { Change } from "../../core/store/store.ts";
+import type { SignedIn } from "../context.ts";
+import { automationDocument, runDocument, timelineDocument } from "./documents.ts";
+
+export interface OwnerKey {
+  key: string | undefined;
+  ownerId: string;
+}
+
+const Body = Fields.extend({
+  active: z.boolean("must be true or false").optional(),
+  webhook: z.literal(false, "cannot be switched on: start it with POST /api/automations/ID/runs").optional(),
+});
+
+const requireKey =
+  (core: Core, { key, ownerId }: OwnerKey): MiddlewareHandler<SignedIn> =>
+  async (c, next) => {
+    const [, given = ""] = /^bearer\s+(.+)$/i.exec(c.req.header("authorization") ?? "") ?? [];
+    if (!key || !timingSafeEqual(Buffer.from(hashToken(given)), Buffer.from(hashToken(key)))) {
+      c.header("WWW-Authenticate", "Bearer");
+      throw new HTTPException(401, {
+        message: 'Send "Authorization: Bearer KEY" with the key that is set in ERRAND_API_KEY.',
+      });
+    }
+    c.set("actor", actAs(core, await getPerson(core.store.db, ownerId), { via: "api", surface: WEB }));
+    return next();
+  };
+
+const jsonOf = (c: Context): Promise<unknown> =>
+  c.req.json().catch((error: unknown) => {
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new HTTPException(400, { message: `The body is not valid JSON: ${error.message}` });
+  });
+
+export function apiRoutes(core: Core, ownerKey: OwnerKey): Hono<SignedIn> {
+  const { transact } = core.store;
+  const saved = async (change: Promise<Change<Automation>>): Promise<object> =>
+    automationDocument(core, await transact(await change));
+
+  return new Hono<SignedIn>()
+    .use(requireKey(core, ownerKey))
+    .post("/schedules/preview", async (c) => c.json(previewSchedule(c.var.actor, await jsonOf(c))))
+    .post("/automations", async (c) => {
+      const { active = true, webhook: _off, ...fields } = parseInput(Body, await jsonOf(c));
+      return c.json(await saved(createAutomation(c.var.actor, fields, active ? "active" : "draft")), 201);
+    })
+    .get("/automations", async (c) => {
+      const { items, next } = await listAutomations(c.var.actor, c.req.query());
+      return c.json({ items: items.map((automation) => automationDocument(core, automation)), next });
+    })
+    .get("/automations/:id", async (c) =>
+      c.json(automationDocument(core, checkNotDeleted(await getAutomation(c.var.actor, c.req.param("id"))))),
+    )
+    .patch("/automations/:id", async (c) => {
+      const { actor } = c.var;
+      const id = c.req.param("id");
+      const { active, webhook: _off, ...fields } = parseInput(Body, await jsonOf(c));
+      const edit = await editAutomation(actor, id, fields);
+      const toggle = active === undefined ? undefined : await (active ? resumeAutomation : pauseAutomation)(actor, id);
+      const automation = await transact(async (tx) => {
+        const edited = await edit(tx);
+        return toggle?.(tx) ?? edited;
+      });
+      return c.json(automationDocument(core, automation));
+    })
+    .delete("/automations/:id", async (c) => {
+      await transact(await deleteAutomation(c.var.actor, c.req.param("id")));
+      return c.body(null, 204);
+    })
+    .post("/automations/:id/pause", async (c) => c.json(await saved(pauseAutomation(c.var.actor, c.req.param("id")))))
+    .post("/automations/:id/resume", async (c) => c.json(await saved(resumeAutomation(c.var.actor, c.req.param("id")))))
+    .post("/automations/:id/restore", async (c) =>
+      c.json(await saved(restoreAutomation(c.var.actor, c.req.param("id")))),
+    )
+    .post("/automations/:id/runs", async (c) => {
+      const { runId, automation } = await transact(await runNow(c.var.actor, c.req.param("id")));
+      return c.json({ runId, automationId: automation.id, status: "queued" }, 202);
+    })
+    .get("/runs", async (c) => {
+      const { items, next } = await listRuns(c.var.actor, c.req.query());
+      return c.json({ items: items.map(runDocument), next });
+    })
+    .get("/runs/:id", async (c) => c.json(timelineDocument(await getTimeline(c.var.actor, c.req.param("id")))))
+    .all("*", (c) => c.notFound());
+}

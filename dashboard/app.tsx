@@ -1,0 +1,108 @@
+import { fileURLToPath } from "node:url";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { csrf } from "hono/csrf";
+import { HTTPException } from "hono/http-exception";
+import { secureHeaders } from "hono/secure-headers";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { sql } from "kysely";
+import type { Inbox } from "../core/conversation/events.ts";
+import type { Core } from "../core/operations/actor.ts";
+import { Refusal } from "../core/store/refusal.ts";
+import { apiRoutes, type OwnerKey } from "./api/routes.ts";
+import { type SignedIn, STATUS_OF } from "./context.ts";
+import { automationRoutes } from "./pages/automations.tsx";
+import { Notice, page } from "./pages/layout.tsx";
+import { runRoutes } from "./pages/run.tsx";
+import { requireSession, signInRoutes } from "./pages/sign-in.tsx";
+import { chatRoutes } from "./web-chat/routes.tsx";
+
+const MAX_BODY_KB = 256;
+const HTTP_CODES: Record<number, string> = {
+  400: "bad_request",
+  401: "unauthorized",
+  403: "forbidden",
+  413: "too_large",
+};
+
+// Right from the source and from the build, which are both one folder below the package.
+const DASHBOARD_FOLDER = fileURLToPath(new URL("../dashboard/", import.meta.url));
+
+function problem(
+  c: Context,
+  status: ContentfulStatusCode,
+  code: string,
+  message: string,
+): Response | Promise<Response> {
+  if (c.req.path.startsWith("/api/")) return c.json({ error: { code, message } }, status);
+  if (c.req.header("accept") === "text/plain") return c.text(message, status);
+  const title = status === 404 ? "Not found" : "That did not work";
+  const body = (
+    <Notice title={title}>
+      <p>{message}</p>
+      <a href="/automations">Back to your automations</a>
+    </Notice>
+  );
+  return page(c, title, body, status);
+}
+
+async function health(c: Context, { store, surfaces }: Core): Promise<Response> {
+  const database = await sql`select 1`.execute(store.db).then(
+    () => true,
+    () => false,
+  );
+  const connections = Object.fromEntries([...surfaces].map(([name, surface]) => [name, surface.health().connected]));
+  // A chat platform being down is no reason to take this process out of service.
+  const status = !database ? "down" : Object.values(connections).every(Boolean) ? "ok" : "degraded";
+  return c.json({ status, database, connections }, database ? 200 : 503);
+}
+
+export function createDashboard(core: Core, inbox: Inbox, ownerKey: OwnerKey): Hono<SignedIn> {
+  const publicOrigin = new URL(core.publicUrl).origin;
+  const self = ["'self'"];
+  const none = ["'none'"];
+  return new Hono<SignedIn>()
+    .use(
+      secureHeaders({
+        contentSecurityPolicy: {
+          defaultSrc: self,
+          objectSrc: none,
+          baseUri: none,
+          frameAncestors: none,
+          formAction: self,
+        },
+        referrerPolicy: "same-origin",
+        strictTransportSecurity: false,
+      }),
+      bodyLimit({
+        maxSize: MAX_BODY_KB * 1024,
+        onError: (c) => problem(c, 413, "too_large", `A request can hold at most ${MAX_BODY_KB} KB. Send less.`),
+      }),
+      (c, next) => {
+        c.header("Cache-Control", c.req.path.startsWith("/assets/") ? "no-cache" : "no-store");
+        return next();
+      },
+    )
+    .get("/healthz", (c) => health(c, core))
+    .get("/assets/*", serveStatic({ root: DASHBOARD_FOLDER }))
+    .route("/api", apiRoutes(core, ownerKey))
+    .use(csrf({ origin: (origin, c) => origin === publicOrigin || origin === new URL(c.req.url).origin }))
+    .route("/", signInRoutes(core))
+    .use(requireSession(core))
+    .get("/", (c) => c.redirect("/chat"))
+    .route("/chat", chatRoutes(inbox))
+    .route("/automations", automationRoutes)
+    .route("/runs", runRoutes)
+    .notFound((c) => problem(c, 404, "not_found", "There is nothing at this address."))
+    .onError((error, c) => {
+      if (error instanceof Refusal) return problem(c, STATUS_OF[error.code], error.code, error.message);
+      if (error instanceof HTTPException) {
+        const message =
+          error.message || "This request did not come from Errand's own page. Reload the page and try again.";
+        return problem(c, error.status, HTTP_CODES[error.status] ?? "bad_request", message);
+      }
+      core.store.log.error({ err: error, route: c.req.path }, "a request failed");
+      return problem(c, 500, "internal", "Something went wrong on Errand's side. Its log has the details.");
+    });
+}

@@ -1,0 +1,103 @@
+const conversation = document.getElementById("conversation");
+const composer = document.getElementById("composer");
+const problem = document.getElementById("problem");
+const { text, thread } = composer.elements;
+
+/** What the server last sent for each child, so that the rest keep their focus, selection and open threads. */
+const drawn = new Map([...conversation.children].map((child) => [child.id, child.outerHTML]));
+const scrollToEnd = () => conversation.scrollTo(0, conversation.scrollHeight);
+
+function draw(html) {
+  const following = conversation.scrollHeight - conversation.scrollTop - conversation.clientHeight < 80;
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  document.getElementById("welcome")?.remove();
+  for (const child of [...template.content.children]) {
+    const old = document.getElementById(child.id);
+    if (child.id === "earlier" || (old && drawn.get(child.id) === child.outerHTML)) continue;
+    drawn.set(child.id, child.outerHTML);
+    if (old?.querySelector("details[open]") || child.id === thread.value)
+      child.querySelector("details")?.toggleAttribute("open", true);
+    if (old) old.replaceWith(child);
+    else conversation.append(child);
+  }
+  if (following) scrollToEnd();
+}
+
+let refreshing = Promise.resolve();
+let queued = false;
+
+function refresh() {
+  if (queued) return;
+  queued = true;
+  refreshing = refreshing
+    .then(async () => {
+      queued = false;
+      const response = await fetch("/chat/conversation");
+      if (response.ok) draw(await response.text());
+    })
+    .catch(() => {});
+}
+
+let changes;
+
+/** Browsers allow six connections to a host, so only a visible tab keeps one. */
+function follow() {
+  changes?.close();
+  if (document.hidden) return;
+  changes = new EventSource("/chat/changes");
+  changes.onmessage = refresh;
+  changes.onerror = () => changes.readyState === EventSource.CLOSED && setTimeout(follow, 3000);
+}
+
+let unsent = { body: "", key: "" };
+
+async function send(form, submitter) {
+  const body = new URLSearchParams(new FormData(form, submitter));
+  // The same key for the same words until they are accepted, so that trying again cannot send them twice.
+  if (unsent.body !== String(body))
+    unsent = { body: String(body), key: crypto.getRandomValues(new Uint32Array(3)).join("-") };
+  body.set("key", unsent.key);
+  const typed = text.value;
+  if (form === composer) text.value = "";
+  const response = await fetch(form.getAttribute("action"), {
+    method: "POST",
+    body,
+    headers: { accept: "text/plain" },
+  }).catch(() => null);
+  if (response?.status === 401) return location.reload();
+  problem.hidden = Boolean(response?.ok);
+  if (response?.ok) {
+    unsent = { body: "", key: "" };
+    if (form === composer && !thread.value) scrollToEnd();
+    return;
+  }
+  problem.textContent = response ? await response.text() : "Errand could not be reached. Try again.";
+  if (form === composer) text.value = [typed, text.value].filter(Boolean).join("\n");
+}
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches("[data-live]")) return;
+  event.preventDefault();
+  send(event.target, event.submitter);
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-example]")) text.value = target.textContent;
+  else if (target.matches("[data-thread]")) {
+    thread.value = target.dataset.thread;
+    document.getElementById("replying").hidden = !thread.value;
+    target.parentElement.querySelector("details")?.toggleAttribute("open", true);
+  } else return;
+  text.focus();
+});
+
+text.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  composer.requestSubmit();
+});
+
+document.addEventListener("visibilitychange", follow);
+follow();
+scrollToEnd();

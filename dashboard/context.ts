@@ -1,0 +1,31 @@
+import type { Context } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { Actor } from "../core/operations/actor.ts";
+import type { RefusalCode } from "../core/store/refusal.ts";
+import { storable } from "../core/store/text.ts";
+
+/** Routes behind a session or an API key. */
+export interface SignedIn {
+  Variables: { actor: Actor };
+}
+
+export const STATUS_OF: Record<RefusalCode, ContentfulStatusCode> = {
+  bad_setting: 500,
+  bad_input: 422,
+  bad_schedule: 422,
+  bad_destination: 422,
+  not_found: 404,
+  ambiguous: 422,
+  forbidden: 403,
+  conflict: 409,
+  too_many: 429,
+  unavailable: 503,
+};
+
+/** The text fields of a posted form. */
+export async function formOf(c: Context): Promise<Record<string, string>> {
+  const fields = Object.entries(await c.req.parseBody());
+  return Object.fromEntries(
+    fields.flatMap(([name, value]) => (typeof value === "string" ? [[name, storable(value)]] : [])),
+  );
+}

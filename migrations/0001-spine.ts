@@ -1,0 +1,184 @@
+import { type Kysely, sql } from "kysely";
+
+// Documents are `json`, not `jsonb`: a provider's reply must be replayed exactly, and may hold escapes that jsonb refuses.
+const statements = [
+  `create table people (
+    id text primary key,
+    name text not null,
+    role text not null check (role in ('owner', 'admin', 'member')),
+    zone text,
+    signed_in_at timestamptz,
+    created_at timestamptz not null
+  )`,
+  `create unique index people_one_owner on people (role) where role = 'owner'`,
+
+  `create table identities (
+    surface text not null,
+    user_id text not null,
+    person_id text references people,
+    direct_chat text,
+    profile_zone text,
+    checked_at timestamptz not null,
+    primary key (surface, user_id)
+  )`,
+  `create index identities_of_person on identities (person_id)`,
+
+  `create table tokens (
+    hash text primary key,
+    kind text not null check (kind in ('sign_in', 'session')),
+    person_id text not null references people,
+    expires_at timestamptz not null
+  )`,
+
+  `create table audit_log (
+    id text primary key,
+    at timestamptz not null,
+    person_id text not null,
+    via text not null,
+    action text not null,
+    subject text not null,
+    detail json not null
+  )`,
+  `create index audit_log_of_subject on audit_log (subject, id)`,
+
+  `create table automations (
+    id text primary key,
+    owner_id text not null references people,
+    state text not null check (state in ('draft', 'active', 'paused', 'finished')),
+    version integer not null,
+    title text not null,
+    origin json not null,
+    shared_with text[] not null,
+    next_run_at timestamptz,
+    created_at timestamptz not null,
+    deleted_at timestamptz,
+    check (next_run_at is null or (state = 'active' and deleted_at is null))
+  )`,
+  `create index automations_due on automations (next_run_at) where next_run_at is not null`,
+  `create index automations_of_owner on automations (owner_id, created_at, id)`,
+  `create index automations_shared on automations using gin (shared_with)`,
+  `create index automations_deleted on automations (deleted_at) where deleted_at is not null`,
+
+  `create table automation_versions (
+    automation_id text not null references automations on delete cascade,
+    version integer not null,
+    definition json not null,
+    author_id text not null references people,
+    created_at timestamptz not null,
+    primary key (automation_id, version)
+  )`,
+
+  `create table proposals (
+    id text primary key,
+    automation_id text not null references automations on delete cascade,
+    base_version integer not null,
+    definition json not null,
+    status text not null check (status in ('open', 'applied', 'cancelled')),
+    created_at timestamptz not null
+  )`,
+  `create index proposals_of_automation on proposals (automation_id)`,
+
+  `create table runs (
+    id text primary key,
+    mode text not null check (mode in ('slot', 'manual', 'trial', 'chat')),
+    person_id text not null references people,
+    automation_id text references automations on delete cascade,
+    version integer,
+    occurrence text,
+    parent_id text,
+    conversation text,
+    input json not null,
+    shared_with text[] not null,
+    status text not null
+      check (status in ('queued', 'running', 'waiting', 'completed', 'quiet', 'skipped', 'failed', 'cancelled')),
+    reason text,
+    explanation text,
+    headline text,
+    report text,
+    answer text check (answer in ('done', 'snoozed')),
+    late boolean not null,
+    due_at timestamptz not null,
+    started_at timestamptz,
+    finished_at timestamptz,
+    unique (automation_id, occurrence)
+  )`,
+  `create index runs_of_automation on runs (automation_id, id)`,
+  `create index runs_live on runs (automation_id) where finished_at is null`,
+  `create index runs_of_person on runs (person_id, id)`,
+  `create index runs_of_conversation on runs (conversation, id) where conversation is not null`,
+
+  `create table run_steps (
+    run_id text not null references runs on delete cascade,
+    position integer not null,
+    step json not null,
+    at timestamptz not null,
+    duration_ms integer not null,
+    elapsed_ms integer not null,
+    primary key (run_id, position)
+  )`,
+
+  // No foreign keys: what was spent stays on record when its run is gone.
+  `create table spend (
+    id text primary key,
+    at timestamptz not null,
+    run_id text not null,
+    person_id text not null,
+    automation_id text,
+    model text not null,
+    estimated boolean not null,
+    input_tokens integer not null,
+    cached_tokens integer not null,
+    output_tokens integer not null,
+    usd double precision
+  )`,
+  `create index spend_of_run on spend (run_id)`,
+
+  `create table inbox (
+    surface text not null,
+    key text not null,
+    person_id text,
+    event text,
+    received_at timestamptz not null,
+    primary key (surface, key)
+  )`,
+  `create index inbox_of_person on inbox (person_id, received_at)`,
+
+  `create table deliveries (
+    id text primary key,
+    kind text not null check (kind in ('result', 'reply', 'notice')),
+    person_id text references people,
+    run_id text references runs on delete cascade,
+    automation_id text,
+    surface text not null,
+    chat text not null,
+    thread text,
+    letter json not null,
+    sealed text,
+    status text not null check (status in ('pending', 'delivered', 'failed')),
+    message_ids json not null,
+    uncertain boolean not null,
+    attempts integer not null,
+    reason text,
+    created_at timestamptz not null,
+    finished_at timestamptz
+  )`,
+  `create index deliveries_of_run on deliveries (run_id)`,
+  `create index deliveries_of_chat on deliveries (surface, chat, id)`,
+  `create index deliveries_of_thread on deliveries (surface, chat, thread) where thread is not null`,
+
+  `create table web_messages (
+    id text primary key,
+    key text not null unique,
+    person_id text not null references people,
+    thread text,
+    from_person boolean not null,
+    message json not null,
+    at timestamptz not null
+  )`,
+  `create index web_messages_of_person on web_messages (person_id, id) where thread is null`,
+  `create index web_messages_of_thread on web_messages (thread, id) where thread is not null`,
+];
+
+export async function up(db: Kysely<unknown>): Promise<void> {
+  for (const statement of statements) await sql.raw(statement).execute(db);
+}

@@ -1,0 +1,112 @@
+import { once } from "node:events";
+import { createServer, type RequestListener, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import type { SlackBot } from "../bots/slack/index.ts";
+import { createChatExecutor } from "../core/conversation/chat-executor.ts";
+import { createEventHandler } from "../core/conversation/handler.ts";
+import { createInbox } from "../core/conversation/inbox.ts";
+import { createSender } from "../core/delivery/sender.ts";
+import type { Surface } from "../core/delivery/surface.ts";
+import type { Core } from "../core/operations/actor.ts";
+import { ensureOwner, WEB } from "../core/people/people.ts";
+import { createSignInLink } from "../core/people/sessions.ts";
+import { createAgentExecutor } from "../core/runs/agent-executor.ts";
+import { messageExecutor } from "../core/runs/message-executor.ts";
+import { createRunner } from "../core/runs/runner.ts";
+import type { Clock } from "../core/store/clock.ts";
+import { SURFACE_NAMES } from "../core/store/jobs.ts";
+import { Refusal } from "../core/store/refusal.ts";
+import { startWorker, type Worker } from "../core/store/worker.ts";
+import { createFetchPage } from "../core/tools/fetch-page/index.ts";
+import { startDispatcher } from "../core/triggers/dispatcher.ts";
+import { createDashboard } from "../dashboard/app.tsx";
+import { createWebSurface } from "../dashboard/web-chat/surface.ts";
+import { serveControl } from "./control.ts";
+import { startHousekeeping } from "./housekeeping.ts";
+import { publicUrlOf, type Settings } from "./settings.ts";
+import { createLog, openStorage } from "./storage.ts";
+
+export interface App {
+  core: Core;
+  port: number;
+  /** The owner has signed in at least once. */
+  claimed: boolean;
+  ownerSignInLink(): Promise<string>;
+  stop(): Promise<void>;
+}
+
+const PLACES = { inbox: 16, chat: 16, plainRuns: 32, deliveries: 64 };
+
+/** Each kind of work has places of its own, so that a hung model delays no reminder, button or delivery. */
+function startWorkers(core: Core, concurrency: number): Worker[] {
+  const { store, surfaces, models, tools } = core;
+  const sender = createSender(store, surfaces);
+  return [
+    startDispatcher(store),
+    startWorker(store, "model_run", concurrency, createRunner(store, createAgentExecutor(models, tools))),
+    startWorker(store, "plain_run", PLACES.plainRuns, createRunner(store, messageExecutor)),
+    startWorker(store, "inbox", PLACES.inbox, createEventHandler(core)),
+    startWorker(store, "chat_run", PLACES.chat, createRunner(store, createChatExecutor(core))),
+    ...SURFACE_NAMES.map((name) => startWorker(store, `deliver_${name}`, PLACES.deliveries, sender)),
+    startHousekeeping(store),
+  ];
+}
+
+async function listen(server: Server, { host, port }: Settings): Promise<number> {
+  await once(server.listen(port, host), "listening").catch(({ code }: NodeJS.ErrnoException) => {
+    const remedy = code === "EADDRINUSE" ? "Stop what is using it, or set PORT to another" : "Check HOST and PORT";
+    throw new Refusal("bad_setting", `Cannot listen on ${host} port ${port} (${code}). ${remedy}.`);
+  });
+  return (server.address() as AddressInfo).port;
+}
+
+/** Wires the parts together and starts them. If any part refuses to start, the rest are stopped again. */
+export async function startApp(settings: Settings, clock: Clock): Promise<App> {
+  await using starting = new AsyncDisposableStack();
+  const log = createLog(settings);
+  const store = starting.adopt(await openStorage(settings, clock, log), (opened) => opened.close());
+  const owner = await store.transact(ensureOwner);
+
+  let route: RequestListener = (_request, response) => response.writeHead(503).end("Errand is starting.");
+  const server = createServer((request, response) => route(request, response));
+  const port = await listen(server, settings);
+  starting.defer(() => server.close().closeAllConnections());
+
+  const surfaces = new Map<string, Surface>([[WEB, createWebSurface(store)]]);
+  const core: Core = {
+    store,
+    surfaces,
+    models: settings.model && (await import("../core/models/gateway.ts")).createGateway(settings.model),
+    tools: [createFetchPage(settings.allowedHosts)],
+    publicUrl: publicUrlOf(settings, port),
+    shortestSeconds: settings.shortestSeconds,
+  };
+  const inbox = createInbox(core);
+
+  const slack: SlackBot | null =
+    settings.slack && (await import("../bots/slack/index.ts")).createSlackBot(settings.slack, inbox, log);
+  if (slack) {
+    surfaces.set(slack.surface.name, slack.surface);
+    starting.defer(() => slack.stop());
+    await slack.start();
+  }
+
+  const ownerSignInLink = (): Promise<string> => store.transact((tx) => createSignInLink(tx, core.publicUrl, owner.id));
+  if (!settings.databaseUrl) starting.defer(await serveControl(settings.dataFolder, ownerSignInLink));
+
+  const workers = startWorkers(core, settings.concurrency);
+  starting.defer(async () => void (await Promise.all(workers.map((worker) => worker.stop()))));
+
+  const dashboard = getRequestListener(
+    createDashboard(core, inbox, { key: settings.apiKey, ownerId: owner.id }).fetch,
+    {
+      overrideGlobalObjects: false,
+    },
+  );
+  route = (request, response) =>
+    ((request.url === "/slack/events" && slack?.requestListener) || dashboard)(request, response);
+
+  const running = starting.move();
+  return { core, port, claimed: owner.claimed, ownerSignInLink, stop: () => running.disposeAsync() };
+}

@@ -1,0 +1,31 @@
+import { UNDO_DELETE_DAYS } from "../core/automations/automations.ts";
+import { after, DAY, MINUTE } from "../core/store/clock.ts";
+import { type Loop, startLoop } from "../core/store/loop.ts";
+import type { Store } from "../core/store/store.ts";
+
+/** Longer than any platform goes on repeating an event. */
+const REMEMBER_EVENTS_DAYS = 7;
+const PURGED_AT_ONCE = 100;
+
+async function tidy({ db, clock, maintain }: Store): Promise<void> {
+  const daysAgo = (days: number): Date => after(clock.now(), -days * DAY);
+  await db.deleteFrom("tokens").where("expires_at", "<", clock.now()).execute();
+  await db
+    .deleteFrom("inbox")
+    .where("received_at", "<", daysAgo(REMEMBER_EVENTS_DAYS))
+    .where("event", "is", null)
+    .execute();
+  const pastUndoing = db.selectFrom("automations").select("id").where("deleted_at", "<", daysAgo(UNDO_DELETE_DAYS));
+  await db.deleteFrom("automations").where("id", "in", pastUndoing.limit(PURGED_AT_ONCE)).execute();
+  await maintain();
+}
+
+export function startHousekeeping(store: Store): Loop {
+  // The first pass waits, so that it does not stand between a restart and the runs that are due.
+  let justStarted = true;
+  return startLoop("housekeeping", store.log, async () => {
+    if (!justStarted) await tidy(store);
+    justStarted = false;
+    return MINUTE;
+  });
+}

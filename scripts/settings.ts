@@ -1,0 +1,150 @@
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import { z } from "zod";
+import type { SlackSettings } from "../bots/slack/index.ts";
+import type { ModelSettings } from "../core/models/gateway.ts";
+import { Refusal } from "../core/store/refusal.ts";
+import { type AllowedHost, parseAllowedHosts } from "../core/tools/network/allowed-hosts.ts";
+
+const OPENAI_URL = "https://api.openai.com/v1";
+const DEFAULT_MODEL = "gpt-6-luna";
+const OLLAMA = { port: "11434", contextTokens: 4096 };
+
+const whole = (least: number, most: number) => {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z.coerce.number(error).int(error).min(least, error).max(most, error);
+};
+const webUrl = z.url({ protocol: /^https?$/, error: "must be a whole address that starts with http:// or https://" });
+const oneOf = <const Values extends [string, ...string[]]>(...values: Values) =>
+  z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(values, `must be one of: ${values.join(", ")}`));
+const secret = z.string().min(16, "must be at least 16 characters long; `openssl rand -hex 32` makes a good one");
+const token = z.string().regex(/^[!-~]+$/, "holds a space or a character that no token has; paste it again");
+
+export const Environment = z.object({
+  HOST: z.string().default("127.0.0.1"),
+  PORT: whole(0, 65535).default(3000),
+  ERRAND_URL: webUrl
+    .refine((url) => (URL.parse(url)?.pathname ?? "/") === "/", "must have no path, like https://errand.example.com")
+    .optional(),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//i, "must start with postgres://; unset it to use the embedded database")
+    .optional(),
+  ERRAND_DATA_DIR: z.string().optional(),
+  ERRAND_SECRET: secret.optional(),
+  ERRAND_API_KEY: token.optional(),
+  OPENAI_API_KEY: token.optional(),
+  OPENAI_BASE_URL: webUrl.optional(),
+  ERRAND_MODEL: z.string().optional(),
+  ERRAND_MODEL_API: oneOf("responses", "chat").optional(),
+  ERRAND_MODEL_CONTEXT: whole(2048, 100_000_000).optional(),
+  SLACK_BOT_TOKEN: token.optional(),
+  SLACK_APP_TOKEN: token.optional(),
+  SLACK_SIGNING_SECRET: token.optional(),
+  SLACK_API_URL: webUrl.optional(),
+  ERRAND_CONCURRENCY: whole(1, 10_000).default(64),
+  ERRAND_MIN_INTERVAL_SECONDS: whole(1, 86_400).default(60),
+  ERRAND_MIN_MODEL_INTERVAL_SECONDS: whole(1, 86_400).default(1800),
+  ERRAND_ALLOW_HOSTS: z.string().default(""),
+  ERRAND_LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
+});
+
+type Given = z.output<typeof Environment>;
+
+export interface Settings {
+  host: string;
+  port: number;
+  publicUrl: string | undefined;
+  /** Without a URL, the embedded database in `dataFolder`. */
+  databaseUrl: string | undefined;
+  dataFolder: string;
+  secret: string | undefined;
+  apiKey: string | undefined;
+  model: ModelSettings | null;
+  slack: SlackSettings | null;
+  concurrency: number;
+  shortestSeconds: { agent: number; message: number };
+  allowedHosts: AllowedHost[];
+  logLevel: string;
+}
+
+const bad = (message: string): Refusal => new Refusal("bad_setting", message);
+
+function modelOf(given: Given): ModelSettings | null {
+  const { OPENAI_API_KEY: apiKey, OPENAI_BASE_URL: baseUrl = OPENAI_URL, ERRAND_MODEL: model } = given;
+  const { hostname, port } = new URL(baseUrl);
+  const isOpenAi = /(^|\.)api\.openai\.com$/.test(hostname);
+  if (!apiKey && isOpenAi) return null;
+  if (!apiKey && !model) throw bad("OPENAI_BASE_URL is set, so ERRAND_MODEL must name the model to use there.");
+  return {
+    model: model ?? DEFAULT_MODEL,
+    api: given.ERRAND_MODEL_API ?? (isOpenAi ? "responses" : "chat"),
+    baseUrl,
+    // The SDK insists on a key, and a local server ignores it.
+    apiKey: apiKey ?? "none",
+    // Ollama silently drops whatever does not fit its small default.
+    contextTokens: given.ERRAND_MODEL_CONTEXT ?? (port === OLLAMA.port ? OLLAMA.contextTokens : 128_000),
+  };
+}
+
+function slackOf(given: Given): SlackSettings | null {
+  const { SLACK_BOT_TOKEN: botToken, SLACK_APP_TOKEN: appToken, SLACK_SIGNING_SECRET: signingSecret } = given;
+  if (!botToken && (appToken || signingSecret))
+    throw bad("Slack needs SLACK_BOT_TOKEN too: the one that starts with xoxb-.");
+  if (botToken && !appToken && !signingSecret) {
+    throw bad("SLACK_BOT_TOKEN is set, so add SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.");
+  }
+  return botToken ? { botToken, appToken, signingSecret, apiUrl: given.SLACK_API_URL } : null;
+}
+
+function allowedHostsOf(text: string): AllowedHost[] {
+  try {
+    return parseAllowedHosts(text);
+  } catch (error) {
+    throw bad((error as Error).message);
+  }
+}
+
+/** The process's environment over the `.env` file in the current folder. */
+export const environment = (): NodeJS.Dict<string> => ({
+  ...(existsSync(".env") && parseEnv(new TextDecoder().decode(readFileSync(".env")))),
+  ...process.env,
+});
+
+/** An empty value counts as unset. Refuses the first bad setting in one line, without repeating its value. */
+export function readSettings(env: NodeJS.Dict<string>): Settings {
+  const present = Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  const parsed = Environment.safeParse(Object.fromEntries(present));
+  if (!parsed.success) throw bad(`${String(parsed.error.issues[0]?.path[0])} ${parsed.error.issues[0]?.message}.`);
+  const given = parsed.data;
+  if (given.DATABASE_URL && !given.ERRAND_SECRET) {
+    throw bad("DATABASE_URL is set, so ERRAND_SECRET must be too: make one with `openssl rand -hex 32`, and keep it.");
+  }
+  const defaultFolder = join(env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "errand");
+  return {
+    host: given.HOST,
+    port: given.PORT,
+    publicUrl: given.ERRAND_URL && new URL(given.ERRAND_URL).origin,
+    databaseUrl: given.DATABASE_URL,
+    dataFolder: resolve(given.ERRAND_DATA_DIR?.replace(/^~(?=$|\/)/, homedir()) ?? defaultFolder),
+    secret: given.ERRAND_SECRET,
+    apiKey: given.ERRAND_API_KEY,
+    model: modelOf(given),
+    slack: slackOf(given),
+    concurrency: given.ERRAND_CONCURRENCY,
+    shortestSeconds: { agent: given.ERRAND_MIN_MODEL_INTERVAL_SECONDS, message: given.ERRAND_MIN_INTERVAL_SECONDS },
+    allowedHosts: allowedHostsOf(given.ERRAND_ALLOW_HOSTS),
+    logLevel: given.ERRAND_LOG_LEVEL,
+  };
+}
+
+/** The address that links point to. */
+export function publicUrlOf({ publicUrl, host }: Settings, port: number): string {
+  const reachable = host === "0.0.0.0" || host === "::" ? "localhost" : host.includes(":") ? `[${host}]` : host;
+  return publicUrl ?? `http://${reachable}:${port}`;
+}
