@@ -1,0 +1,66 @@
+import { execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import { PROGRAMS } from "./programs.ts";
+
+const NOBODY = 65534;
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+export async function query(url, text, values) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** A throwaway cluster on a loopback port, with Postgres's own defaults but for `settings`. */
+export async function startPostgres(settings = []) {
+  const bin = dirname(realpathSync(PROGRAMS.postgres.path));
+  const folder = mkdtempSync(join(tmpdir(), "errand-postgres-"));
+  // Postgres refuses to run as root.
+  const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+  if (user.uid) chownSync(folder, NOBODY, NOBODY);
+  const options = { ...user, cwd: folder, stdio: "ignore" };
+  const initdb = ["-D", folder, "-U", "errand", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"];
+  execFileSync(join(bin, "initdb"), initdb, options);
+
+  const port = await freePort();
+  const flags = ["listen_addresses=127.0.0.1", "unix_socket_directories=", `port=${port}`, ...settings];
+  const server = spawn(join(bin, "postgres"), ["-D", folder, ...flags.flatMap((flag) => ["-c", flag])], options);
+  const exited = once(server, "exit");
+  const url = `postgres://errand@127.0.0.1:${port}/postgres`;
+  for (let tries = 0; !(await query(url, "select 1").catch(() => null)); tries++) {
+    if (tries === 300) throw new Error("Postgres did not start.");
+    await sleep(50);
+  }
+  return {
+    url,
+    async stop() {
+      server.kill("SIGQUIT");
+      await exited;
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+export async function createDatabase(clusterUrl) {
+  const name = `errand_${randomUUID().slice(0, 8)}`;
+  await query(clusterUrl, `create database ${name}`);
+  return new URL(`/${name}`, clusterUrl).href;
+}

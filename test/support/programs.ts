@@ -1,0 +1,24 @@
+import { existsSync, readdirSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+const DEBIAN_POSTGRES = "/usr/lib/postgresql";
+
+function findProgram(names, extraFolders = []) {
+  const folders = [...(process.env.PATH ?? "").split(delimiter), ...extraFolders];
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+}
+
+const debianFolders = existsSync(DEBIAN_POSTGRES)
+  ? readdirSync(DEBIAN_POSTGRES).map((version) => join(DEBIAN_POSTGRES, version, "bin"))
+  : [];
+
+export const PROGRAMS = {
+  postgres: {
+    path: findProgram(["initdb"], debianFolders),
+    hint: "install PostgreSQL, e.g. apt-get install postgresql",
+  },
+  chromium: {
+    path: process.env.CHROMIUM_PATH ?? findProgram(["chromium", "chromium-browser", "google-chrome"]),
+    hint: "install Chromium, e.g. apt-get install chromium, or set CHROMIUM_PATH",
+  },
+};
