@@ -1,4 +1,4 @@
 import type { Migration } from "kysely/migration";
-import * as spine from "./0001-spine.ts";
+import { up as spine } from "./0001-spine.ts";
 
-export const migrations: Record<string, Migration> = { "0001-spine": spine };
+export const migrations: Record<string, Migration> = { "0001-spine": { up: spine } };

@@ -98,12 +98,7 @@ export async function startApp(settings: Settings, clock: Clock): Promise<App> {
   const workers = startWorkers(core, settings.concurrency);
   starting.defer(async () => void (await Promise.all(workers.map((worker) => worker.stop()))));
 
-  const dashboard = getRequestListener(
-    createDashboard(core, inbox, { key: settings.apiKey, ownerId: owner.id }).fetch,
-    {
-      overrideGlobalObjects: false,
-    },
-  );
+  const dashboard = getRequestListener(createDashboard(core, inbox, { key: settings.apiKey, ownerId: owner.id }).fetch);
   route = (request, response) =>
     ((request.url === "/slack/events" && slack?.requestListener) || dashboard)(request, response);
 

@@ -36,6 +36,8 @@ export class Connection {
   readonly #sockets = new Set<Socket>();
   readonly #firstVerdict = Promise.withResolvers<Refusal | undefined>();
   #supervision: Promise<void> | undefined;
+  /** Until then, the caller of `start` reports the verdict and the log need not. */
+  #started = false;
   #current: Socket | undefined;
   #trouble: string | null = "Not connected to Slack yet.";
   #botTokenTrouble: string | null = null;
@@ -52,6 +54,7 @@ export class Connection {
     this.#supervision ??= this.#supervise();
     const refusal = await waitAtMost(START_PATIENCE_MS, this.#firstVerdict.promise);
     if (refusal) throw refusal;
+    this.#started = true;
   }
 
   async stop(): Promise<void> {
@@ -125,7 +128,7 @@ export class Connection {
   }
 
   #connected(): void {
-    if (this.#trouble) this.#options.log.info("Connected to Slack");
+    if (this.#started && this.#trouble) this.#options.log.info("Connected to Slack");
     this.#trouble = null;
     this.#firstVerdict.resolve(undefined);
   }
@@ -138,7 +141,7 @@ export class Connection {
 
   #giveUp(token: TokenName, detail: string): void {
     this.#trouble = explainRejection(token, detail);
-    this.#options.log.error(this.#trouble);
+    if (this.#started) this.#options.log.error(this.#trouble);
     this.#firstVerdict.resolve(new Refusal("bad_setting", this.#trouble));
   }
 

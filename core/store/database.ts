@@ -5,8 +5,10 @@ import type { ConstructorOptions } from "pg-boss";
 export interface Database {
   dialect: Dialect;
   bossOptions: ConstructorOptions;
-  /** Carries hints to and from other processes. Absent when no other process can have the database open. */
+  /** Absent when no other process can have the database open. */
   peers?: {
+    /** Waits until no other process is setting the schema up. */
+    settingUp<T>(work: () => Promise<T>): Promise<T>;
     publish(topics: string[]): Promise<void>;
     subscribe(listener: (topic: string) => void): void;
   };

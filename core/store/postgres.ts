@@ -68,6 +68,16 @@ export async function openPostgres(url: string, log: Logger): Promise<Database> 
       monitorIntervalSeconds: LEASE_SECONDS / 2 - 1,
     },
     peers: {
+      async settingUp(work) {
+        const holder = await pool.connect();
+        try {
+          await holder.query("begin; select pg_advisory_xact_lock(hashtext('errand set-up'))");
+          return await work();
+        } finally {
+          // Closing the connection ends its transaction, and the lock with it.
+          holder.release(true);
+        }
+      },
       async publish(topics) {
         await pool.query("select pg_notify($1, $2 || ' ' || topic) from unnest($3::text[]) topic", [
           CHANNEL,

@@ -70,9 +70,12 @@ async function startQueues(database: Database, db: Db, log: Logger): Promise<PgB
 /** Brings the schema up to date and opens the queues. */
 export async function openStore({ database, migrations, clock, secrets, log }: StoreOptions): Promise<Store> {
   const db = new Kysely<Tables>({ dialect: database.dialect });
-  const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
-  if (error) throw error;
-  const boss = await startQueues(database, db, log);
+  const setUp = async (): Promise<PgBoss> => {
+    const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
+    if (error) throw error;
+    return startQueues(database, db, log);
+  };
+  const boss = await (database.peers?.settingUp(setUp) ?? setUp());
   const hints = createHints(database.peers);
 
   async function transact<T>(change: Change<T>): Promise<T> {

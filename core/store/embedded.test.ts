@@ -1,0 +1,36 @@
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { Kysely, sql } from "kysely";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { freshDatabase } from "../../test/support/world.ts";
+import { openEmbedded } from "./embedded.ts";
+
+async function open() {
+  const database = await openEmbedded((await freshDatabase("embedded")).ERRAND_DATA_DIR);
+  onTestFinished(() => database.close());
+  const db = new Kysely({ dialect: database.dialect });
+  const run = async (text) => (await sql.raw(text).execute(db)).rows;
+  await run("create table churn (id integer primary key, filler text)");
+  return { database, run };
+}
+
+it("flushes each commit to the disk", async () => {
+  const { run } = await open();
+  const fsync = vi.spyOn(fs, "fsyncSync");
+  syncBuiltinESMExports();
+  for (let id = 0; id < 5; id++) {
+    fsync.mockClear();
+    await run(`insert into churn values (${id}, '')`);
+    expect(fsync).toHaveBeenCalled();
+  }
+});
+
+it("gets the space of deleted rows back", async () => {
+  const { database, run } = await open();
+  const pages = async () => (await run("select (pg_relation_size('churn') / 8192)::int as pages"))[0].pages;
+  await run("insert into churn select n, repeat('x', 500) from generate_series(1, 2000) n");
+  await run("delete from churn");
+  expect(await pages()).toBeGreaterThan(100);
+  await database.maintain();
+  expect(await pages()).toBe(0);
+});

@@ -1,0 +1,56 @@
+import { spawnErrand } from "../../test/support/process.ts";
+import { PERSON, quantile, type Stage } from "./stage.ts";
+import type { Errand } from "./subjects.ts";
+
+const SAMPLES = 15;
+
+async function medianMs(work: () => Promise<unknown>, samples = SAMPLES): Promise<number> {
+  const times: number[] = [];
+  while (times.length < samples) {
+    const began = performance.now();
+    await work();
+    times.push(performance.now() - began);
+  }
+  return quantile(times, 0.5);
+}
+
+/** The median time of each way in, with whatever the database holds by now. */
+export async function timeInterfaces(
+  { slack }: Stage,
+  errand: Errand,
+  settings: Record<string, string>,
+): Promise<Record<string, number>> {
+  const login = async (): Promise<string> => (await spawnErrand(["login"], settings).exited).stdout;
+  const signIn = await fetch(`${errand.url}/login`, {
+    method: "POST",
+    headers: { origin: errand.url },
+    body: new URL(await login()).searchParams,
+    redirect: "manual",
+  });
+  const cookie = signIn.headers.get("set-cookie")?.split(";")[0] ?? "";
+  const page = (path: string) => async (): Promise<void> => {
+    const response = await fetch(errand.url + path, { headers: { cookie } });
+    if (!response.ok) throw new Error(`${path} answered ${response.status}`);
+    await response.text();
+  };
+  const chat = (text: string) => async (): Promise<void> => {
+    const answer = Promise.withResolvers<void>();
+    const stop = slack.onMessage(answer.resolve);
+    await slack.say({ user: PERSON, channel: slack.dmOf(PERSON), text });
+    await answer.promise;
+    stop();
+  };
+  const [run] = (await errand.api("GET /runs?limit=1")).body.items;
+
+  return {
+    "Slack: remind me …": await medianMs(chat("remind me in 3 hours to stretch")),
+    "Slack: list": await medianMs(chat("list")),
+    "Slack: a sentence, instant model": await medianMs(chat("what can you do for me?")),
+    "API: create": await medianMs(() => errand.api("POST /automations", { message: "Hello", when: "in 3 hours" })),
+    "API: list automations": await medianMs(() => errand.api("GET /automations")),
+    "API: list runs": await medianMs(() => errand.api("GET /runs")),
+    "Page: automations": await medianMs(page("/automations")),
+    "Page: a run": await medianMs(page(`/runs/${run?.id}`)),
+    "errand login": await medianMs(login, 3),
+  };
+}

@@ -1,0 +1,105 @@
+// npm run bench [-- postgres | embedded] [-- lateness | bursts | interfaces]
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import { createDatabase, startPostgres } from "../../test/support/postgres.ts";
+import { PROGRAMS } from "../../test/support/programs.ts";
+import { timeInterfaces } from "./interfaces.ts";
+import { quantile, type Stage, startStage } from "./stage.ts";
+import { type Errand, type Subject, startBare, startErrand } from "./subjects.ts";
+
+const WARM_UP = 10;
+const SAMPLES = 40;
+
+const chosen = (names: string[]): string[] => {
+  const asked = names.filter((name) => process.argv.includes(name));
+  return asked.length > 0 ? asked : names;
+};
+const parts = chosen(["lateness", "bursts", "interfaces"]);
+
+const figure = (value: number): string => value.toFixed(value < 100 ? 1 : 0);
+const row = (label: string, ...cells: string[]): void =>
+  console.log(label.padEnd(46) + cells.map((cell) => cell.padStart(10)).join(""));
+const compare = (label: string, errand: number, bare: number): void =>
+  row(label, figure(errand), figure(bare), `${(errand / bare).toFixed(2)}x`);
+
+/** The subjects take turns, so that whatever else the machine does falls on both. */
+async function lateness(stage: Stage, subjects: Subject[], samples: number): Promise<number[][]> {
+  const times = subjects.map((): number[] => []);
+  for (let sample = 0; sample < samples; sample++) {
+    for (const [index, subject] of subjects.entries()) times[index]?.push(await stage.fire(subject, 1));
+  }
+  return times;
+}
+
+async function measureLateness(stage: Stage, errand: Errand, bare: Subject): Promise<void> {
+  await lateness(stage, [errand, bare], WARM_UP);
+  const [ours = [], floor = []] = await lateness(stage, [errand, bare], SAMPLES);
+  compare("Due to delivered, warm median (ms)", quantile(ours, 0.5), quantile(floor, 0.5));
+  compare("  95th percentile", quantile(ours, 0.95), quantile(floor, 0.95));
+  const [beside = [], again = []] = await stage.besideSlowRun(errand, () =>
+    lateness(stage, [errand, bare], SAMPLES / 2),
+  );
+  compare("  median while another run hangs in the model", quantile(beside, 0.5), quantile(again, 0.5));
+}
+
+async function measureBursts(stage: Stage, errand: Errand, bare: Subject): Promise<void> {
+  for (const count of [200, 2000]) {
+    const rate = async (subject: Subject): Promise<number> => (1000 * count) / (await stage.fire(subject, count));
+    compare(`${count} due at once, instant model (runs/s)`, await rate(errand), await rate(bare));
+  }
+  const slow = { modelMs: 1000 };
+  compare(
+    "200 due at once, 1 s model, all delivered (ms)",
+    await stage.fire(errand, 200, slow),
+    await stage.fire(bare, 200, slow),
+  );
+}
+
+const residentMiB = (pid: number): number => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024;
+
+async function measure(freshDatabase: () => Promise<Record<string, string>>): Promise<void> {
+  await using running = new AsyncDisposableStack();
+  const stage = running.adopt(await startStage(), (started) => started.close());
+  const settings = { ...stage.settings, ...(await freshDatabase()) };
+  await (await startErrand(settings)).stop();
+  const errand = running.adopt(await startErrand(settings), async (started) => void (await started.stop()));
+  const bare = running.adopt(
+    await startBare({ ...stage.settings, ...(await freshDatabase()) }),
+    async (started) => void (await started.stop()),
+  );
+
+  row("", "Errand", "bare", "ratio");
+  row("Restart to ready (ms)", figure(errand.readyMs));
+  row("Memory after start (MiB)", figure(residentMiB(errand.pid)));
+  compare("Due to delivered, first run after start (ms)", await stage.fire(errand, 1), await stage.fire(bare, 1));
+  row("Size of a run's first request (bytes)", String(JSON.stringify(stage.model.requests[0].body).length));
+  if (parts.includes("lateness")) await measureLateness(stage, errand, bare);
+  const small = parts.includes("interfaces") ? await timeInterfaces(stage, errand, settings) : undefined;
+  if (parts.includes("bursts")) await measureBursts(stage, errand, bare);
+  if (!small) return;
+  const large = await timeInterfaces(stage, errand, settings);
+  row("Median answer (ms), before and after the bursts", "before", "after");
+  for (const [label, ms] of Object.entries(small)) row(`  ${label}`, figure(ms), figure(large[label] ?? Number.NaN));
+}
+
+console.log(`Node ${process.versions.node}, ${availableParallelism()} cores, stand-in model and Slack on loopback`);
+for (const kind of chosen(["postgres", "embedded"])) {
+  console.log(`\n${kind}`);
+  await using held = new AsyncDisposableStack();
+  if (kind === "embedded") {
+    const scratch = held.adopt(mkdtempSync(join(tmpdir(), "errand-bench-")), (path) =>
+      rmSync(path, { recursive: true }),
+    );
+    await measure(async () => ({ ERRAND_DATA_DIR: mkdtempSync(join(scratch, "data-")) }));
+  } else if (PROGRAMS.postgres.path) {
+    const { url } = held.adopt(await startPostgres(), (postgres) => postgres.stop());
+    await measure(async () => ({
+      DATABASE_URL: await createDatabase(url),
+      ERRAND_SECRET: "a secret for the benchmark",
+    }));
+  } else {
+    console.log(`Skipped: ${PROGRAMS.postgres.hint}.`);
+  }
+}

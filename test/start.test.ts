@@ -1,0 +1,93 @@
+import { statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it, onTestFinished } from "vitest";
+import { readSettings } from "../scripts/settings.ts";
+import { freePort } from "./support/postgres.ts";
+import { spawnErrand } from "./support/process.ts";
+import { freshDatabase, needs, scratchFolder, startSurroundings } from "./support/world.ts";
+
+function start(env, cwd) {
+  const errand = spawnErrand(["start"], env, cwd);
+  onTestFinished(() => errand.kill());
+  return errand;
+}
+
+it("starts with nothing but a .env file, says what is connected, and keeps its data private", async () => {
+  const home = scratchFolder();
+  const port = await freePort();
+  writeFileSync(join(home, ".env"), `\ufeffPORT = ${port}\r\n# no model yet\r\nOPENAI_API_KEY=\r\n`);
+  const errand = start({ HOME: home }, home);
+  expect(await errand.ready()).toBe(`http://127.0.0.1:${port}`);
+  const folder = join(home, ".local/share/errand");
+  for (const line of [`embedded, in ${folder}`, "set OPENAI_API_KEY", "set SLACK_BOT_TOKEN", `:${port}/login?token=`]) {
+    expect(errand.output.stdout).toContain(line);
+  }
+  expect((await fetch(`http://127.0.0.1:${port}/healthz`)).status).toBe(200);
+  expect([statSync(folder).mode & 0o777, statSync(join(folder, "secret")).mode & 0o777]).toEqual([0o700, 0o600]);
+  expect(await errand.kill("SIGINT")).toMatchObject({ code: 0, stderr: "" });
+});
+
+it.for([
+  [{ PORT: "eighty" }, "PORT must be a whole number"],
+  [{ ERRAND_URL: "errand.example.com" }, "ERRAND_URL must be a whole address"],
+  [{ ERRAND_URL: "https://example.com/errand" }, "ERRAND_URL must have no path"],
+  [{ DATABASE_URL: "mysql://x" }, "DATABASE_URL must start with postgres://"],
+  [{ DATABASE_URL: "postgres://127.0.0.1/x" }, "ERRAND_SECRET must be too"],
+  [{ ERRAND_SECRET: "short" }, "ERRAND_SECRET must be at least 16"],
+  [{ ERRAND_MODEL_API: "soap" }, "ERRAND_MODEL_API must be one of: responses, chat"],
+  [{ OPENAI_BASE_URL: "http://127.0.0.1:1/v1" }, "ERRAND_MODEL must name the model"],
+  [{ OPENAI_API_KEY: "sk-one two" }, "OPENAI_API_KEY holds a space"],
+  [{ SLACK_BOT_TOKEN: "xoxb-1" }, "add SLACK_APP_TOKEN"],
+  [{ SLACK_APP_TOKEN: "xapp-1" }, "needs SLACK_BOT_TOKEN"],
+  [{ ERRAND_ALLOW_HOSTS: "10.0.0.0/99" }, "ERRAND_ALLOW_HOSTS: cannot read"],
+])("refuses the settings %j", ([env, message]) => {
+  expect(() => readSettings(env)).toThrow(message);
+});
+
+it("chooses the model API by provider, and takes settings as people type them", () => {
+  expect(readSettings({ OPENAI_API_KEY: " sk-1 " }).model).toMatchObject({ api: "responses", apiKey: "sk-1" });
+  const local = { OPENAI_BASE_URL: "http://127.0.0.1:11434/v1", ERRAND_MODEL: "qwen3" };
+  expect(readSettings(local).model).toMatchObject({ api: "chat", contextTokens: 4096 });
+  expect(readSettings({ ...local, ERRAND_MODEL_API: "Responses" }).model.api).toBe("responses");
+  expect(readSettings({ ERRAND_URL: "https://Errand.example.com/" }).publicUrl).toBe("https://errand.example.com");
+});
+
+it("stops with one line when a setting, the port, the folder, the database or a token is bad", async () => {
+  const { settings, site } = await startSurroundings();
+  const file = join(scratchFolder(), "a-file");
+  writeFileSync(file, "");
+  const cases = [
+    [{ ERRAND_CONCURRENCY: "0" }, "ERRAND_CONCURRENCY"],
+    [{ PORT: new URL(site.url).port }, "set PORT to another"],
+    [{ DATABASE_URL: "", ERRAND_DATA_DIR: file }, "Set ERRAND_DATA_DIR"],
+    [
+      { DATABASE_URL: `postgres://me:hunter2@127.0.0.1:${await freePort()}/x`, ERRAND_SECRET: "x".repeat(16) },
+      "DATABASE_URL",
+    ],
+    [{ SLACK_BOT_TOKEN: "xoxb-hunter2" }, "SLACK_BOT_TOKEN"],
+  ];
+  for (const [env, named] of cases) {
+    const { code, stderr, stdout } = await start({ ...settings, ...env }).exited;
+    expect({ code, stdout, lines: stderr.trimEnd().split("\n") }).toEqual({
+      code: 1,
+      stdout: "",
+      lines: [expect.stringContaining(named)],
+    });
+    expect(stderr).not.toContain("hunter2");
+  }
+});
+
+it("migrates once when three processes start together on an empty Postgres", async (context) => {
+  needs(context, "postgres");
+  const settings = { ...(await freshDatabase("postgres")), PORT: "0" };
+  const urls = await Promise.all([1, 2, 3].map(() => start(settings).ready()));
+  const token = new URL((await spawnErrand(["login"], settings).exited).stdout).searchParams.get("token");
+  const signIn = (url) =>
+    fetch(`${url}/login`, {
+      method: "POST",
+      headers: { origin: url },
+      body: new URLSearchParams({ token }),
+      redirect: "manual",
+    });
+  expect((await Promise.all(urls.map(signIn))).map(({ status }) => status).sort()).toEqual([303, 401, 401]);
+});
