@@ -14,7 +14,7 @@ export interface Automation {
   state: AutomationState;
   version: number;
   definition: Definition;
-  /** The chat where it was set up. */
+  /** The chat where it was set up, until it is changed out of that chat's sight. Then the owner's direct chat. */
   origin: Chat;
   sharedWith: string[];
   nextRunAt: Date | null;
@@ -76,8 +76,9 @@ async function save(tx: Tx, next: Automation, before: Automation | undefined, au
     nextRunAt: nextRunOf(next, before, tx.now),
   };
   const { version, sharedWith: shared_with, nextRunAt: next_run_at, deletedAt: deleted_at } = saved;
-  const columns = { state, version, title: definition.title, shared_with, next_run_at, deleted_at };
-  const fixed = { id, owner_id: saved.ownerId, origin: JSON.stringify(saved.origin), created_at: saved.createdAt };
+  const origin = JSON.stringify(saved.origin);
+  const columns = { state, version, title: definition.title, origin, shared_with, next_run_at, deleted_at };
+  const fixed = { id, owner_id: saved.ownerId, created_at: saved.createdAt };
   await (before
     ? tx.db.updateTable("automations").set(columns).where("id", "=", id)
     : tx.db.insertInto("automations").values({ ...fixed, ...columns })
@@ -106,7 +107,7 @@ export function insertAutomation(
   return save(tx, { ...blank, ...start }, undefined, start.ownerId);
 }
 
-export type Revision = Partial<Pick<Automation, "state" | "definition" | "deletedAt">>;
+export type Revision = Partial<Pick<Automation, "state" | "definition" | "origin" | "deletedAt">>;
 
 /** `locked` must come from `lockAutomation` in this transaction. A new definition becomes a new version. */
 export const updateAutomation = (

@@ -17,9 +17,12 @@ import {
   strong,
 } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
+import { NOT_OF_THIS_CHAT, showsIn } from "../operations/finding.ts";
+import { NO_MODEL } from "../runs/explanations.ts";
 import { describeSchedule, nextFirings, scheduleNotes } from "../schedule/index.ts";
 import { tokenCap } from "../spend/allowance.ts";
 import { formatUsd } from "../spend/ledger.ts";
+import type { Chat } from "../store/shapes.ts";
 
 // Every card is drawn here, from what is saved. No model writes a confirmation.
 
@@ -28,8 +31,9 @@ export const STATE_WORDS = { draft: "draft", active: "on", paused: "paused", fin
 export const scheduleInWords = ({ schedule, zone }: Definition): string =>
   schedule ? `${describeSchedule(schedule)} (${zone})` : "Runs only when you start it";
 
-export const destinationsInWords = ({ destinations }: Definition): string =>
-  destinations.map(({ name }) => name).join(", ");
+export const namesOf = (chats: Chat[]): string => chats.map(({ name }) => name).join(", ");
+
+export const destinationsInWords = ({ destinations }: Definition): string => namesOf(destinations);
 
 function timing({ core }: Actor, definition: Definition, upcoming: boolean): Block {
   const { schedule, zone } = definition;
@@ -49,8 +53,9 @@ function whatHappens({ core }: Actor, definition: Definition): string {
   const where = destinationsInWords(definition);
   if (task.kind === "message")
     return `${isReminder(definition) ? "I remind you" : "I post this"} in ${where}. It costs nothing.`;
+  if (!core.models) return `It is to post in ${where}, but cannot run. ${NO_MODEL}`;
   const cap =
-    core.models?.priced === false
+    core.models.priced === false
       ? `${tokenCap(limits.maxCost).toLocaleString("en")} tokens a run (I do not know this model's price)`
       : `${formatUsd(limits.maxCost)} a run`;
   return `${ROSTER[task.agent].name} does this and posts in ${where}. At most ${cap}.`;
@@ -78,6 +83,7 @@ function buttonsFor({ id, version, state }: Automation): Button[] {
 /** `remark` is small print at the foot: what was assumed, or what has just happened. */
 export function automationCard(actor: Actor, automation: Automation, remark?: string): Message {
   const { id, state, definition, deletedAt } = automation;
+  if (!showsIn(actor.room, automation)) return say(NOT_OF_THIS_CHAT);
   if (deletedAt) {
     const verb = state === "draft" ? "discarded" : "deleted";
     return {
@@ -133,14 +139,16 @@ export function proposalCard(
 
 export const LIST_LENGTH = 40;
 
-/** `automations` may hold one more than `LIST_LENGTH`, as the sign that there are more. */
-export function listCard({ core, room }: Actor, automations: Automation[]): Message {
+/** `found` may hold one more than `LIST_LENGTH`, as the sign that there are more. Past reminders are left out. */
+export function listCard({ core, room }: Actor, found: Automation[]): Message {
+  const automations = found.filter(({ state, definition }) => state !== "finished" || !isReminder(definition));
   const scope = room?.inTheOpen
     ? [note("These belong to this chat. /errand list shows you all of yours, privately.")]
     : [];
   if (automations.length === 0) {
+    const none = found.length === 0 ? "No automations yet." : "Nothing is scheduled.";
     return {
-      blocks: [paragraph("No automations yet. Try “remind me in 10 minutes to stretch”, or say “help”."), ...scope],
+      blocks: [paragraph(`${none} Try “remind me in 10 minutes to stretch”, or say “help”.`), ...scope],
     };
   }
   const rows = automations.slice(0, LIST_LENGTH).map(({ id, state, definition, nextRunAt }) => {

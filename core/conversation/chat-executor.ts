@@ -2,6 +2,7 @@ import { z } from "zod";
 import { DEFAULT_LIMITS } from "../automations/definition.ts";
 import { parseMarkdown } from "../delivery/markdown.ts";
 import { note, say } from "../delivery/message.ts";
+import type { ToolCall } from "../models/transcript.ts";
 import type { Actor, Core } from "../operations/actor.ts";
 import { getAutomation } from "../operations/finding.ts";
 import { getRun } from "../operations/history.ts";
@@ -10,7 +11,7 @@ import { NO_MODEL } from "../runs/explanations.ts";
 import { runAgent } from "../runs/loop.ts";
 import type { Executor } from "../runs/runner.ts";
 import type { Outcome } from "../runs/runs.ts";
-import { type Step, stepsOfKind } from "../runs/steps.ts";
+import { resultOf, type Step, stepsOfKind, type ToolStep } from "../runs/steps.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import { chatPrompt, type Surroundings } from "./chat-prompt.ts";
 import { answerPlace, type ChatRun } from "./chat-runs.ts";
@@ -27,14 +28,27 @@ const reply = {
 const cardsShown = (steps: Step[]): string[] =>
   stepsOfKind(steps, "tool").flatMap((step) => (step.wrote ? [step.text] : []));
 
+const aimOf = ({ name, arguments: args }: ToolCall): string => `${name} ${args?.automation ?? args?.title}`;
+
+/** The calls that failed, less those that a later one with the same aim made good. */
+function openFailures(steps: Step[]): ToolStep[] {
+  const calls = stepsOfKind(steps, "model").flatMap(({ turn }) => turn.calls);
+  const latest = new Map(calls.map((call) => [aimOf(call), resultOf(steps, call.id)]));
+  return [...latest.values()].flatMap((result) => (result?.failed ? [result] : []));
+}
+
 /** `headline` is the model's own words, if it has any to post. `report` is all that the person saw, for later turns. */
 function conclude(ending: { input: z.output<typeof reply.input> } | { text: string }, steps: Step[]): Outcome | null {
   const cards = cardsShown(steps);
   const results = stepsOfKind(steps, "tool");
+  const failures = openFailures(steps);
   // Loose text after a card is the model's own confirmation, which could differ from what was saved.
-  const onlyConfirms = results.at(-1)?.wrote && !results.some(({ failed, source }) => failed || source);
+  const onlyConfirms = results.at(-1)?.wrote && failures.length === 0 && !results.some(({ source }) => source);
   const words = ("input" in ending ? ending.input.text : onlyConfirms ? "" : ending.text)?.trim() ?? "";
-  const unexplained = results.at(-1)?.failed && !results.at(-1)?.refused ? results.at(-1)?.text : undefined;
+  const lastTurn = stepsOfKind(steps, "model").findLast(({ turn }) => turn.calls.some(({ id }) => resultOf(steps, id)));
+  const isFromLastTurn = ({ callId }: ToolStep): boolean | undefined =>
+    lastTurn?.turn.calls.some(({ id }) => id === callId);
+  const unexplained = failures.findLast((failure) => !failure.refused && isFromLastTurn(failure))?.text;
   const headline = words || unexplained;
   if (!headline && cards.length === 0) return null;
   return { status: "completed", headline, report: [...cards, headline].filter(Boolean).join("\n\n") };

@@ -3,13 +3,14 @@ import type { Automation } from "../automations/automations.ts";
 import { plainText } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
 import { createAutomation, proposeEdit } from "../operations/editing.ts";
-import { findByName } from "../operations/finding.ts";
+import { findByName, isFullName } from "../operations/names.ts";
+import { Refusal } from "../store/refusal.ts";
 import type { Place } from "../store/shapes.ts";
 import type { Change } from "../store/store.ts";
 import { shorten } from "../store/text.ts";
 import { defineTool, type Tool, type ToolResult } from "../tools/tool.ts";
 import { proposalCard } from "./cards.ts";
-import { ACTIONS, cardReply, just, listReply, type Reply, sendReply, withCard } from "./replies.ts";
+import { ACTIONS, askToConfirm, cardReply, listReply, type Reply, sendReply, withCard } from "./replies.ts";
 
 export interface ChatSetting {
   actor: Actor;
@@ -70,7 +71,13 @@ export function chatTools({ actor, place, runId, confinedTo }: ChatSetting): Too
       return { text: `${SHOWN}${plainText(reply.message.blocks)}\n${buttons}`.trim() };
     };
 
-  const target = async (name: string): Promise<Automation> => confinedTo?.automation ?? findByName(actor, name);
+  async function target(name: string): Promise<Automation> {
+    const only = confinedTo?.automation;
+    if (!only) return findByName(actor, name);
+    if (isFullName(name, only.id, only.definition.title)) return only;
+    const message = `This thread can reach only “${only.definition.title}” (${only.id}). For another, ask outside it.`;
+    throw new Refusal("forbidden", message);
+  }
 
   const create = defineTool({
     name: "create_automation",
@@ -108,9 +115,7 @@ export function chatTools({ actor, place, runId, confinedTo }: ChatSetting): Too
       const automation = await target(name);
       const turnsOnDraft = action === "resume" && automation.state === "draft";
       const needsPress = turnsOnDraft || (confinedTo && action !== "show" && action !== "pause");
-      if (needsPress)
-        return shown(just(cardReply(actor, automation, "Nothing has changed yet: press the button to confirm.")));
-      return shown(await ACTIONS[action](actor, automation));
+      return shown(needsPress ? askToConfirm(actor, automation, action) : await ACTIONS[action](actor, automation));
     },
   });
 

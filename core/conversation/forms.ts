@@ -11,9 +11,13 @@ import type { Chat } from "../store/shapes.ts";
 import type { Change } from "../store/store.ts";
 import type { Form } from "./events.ts";
 
-const readable = (chat: Chat): string => (chat.name.startsWith("#") ? `${chat.surface}:${chat.name}` : addressOf(chat));
+function readable({ surface }: Actor, chat: Chat): string {
+  if (chat.kind === "direct" && chat.surface === surface) return "me";
+  if (!chat.name.startsWith("#")) return addressOf(chat);
+  return chat.surface === surface ? chat.name : `${chat.surface}:${chat.name}`;
+}
 
-function formOf({ id, version, definition }: Automation): Form {
+function formOf(actor: Actor, { id, version, definition }: Automation): Form {
   const { title, task, schedule, zone, destinations } = definition;
   const [name, label] = task.kind === "agent" ? ["instruction", "Instruction"] : ["message", "Message"];
   return {
@@ -33,7 +37,7 @@ function formOf({ id, version, definition }: Automation): Form {
       {
         name: "to",
         label: "Results go to",
-        value: destinations.map(readable).join(", "),
+        value: destinations.map((chat) => readable(actor, chat)).join(", "),
         maxLength: 1000,
         hint: "A #channel, “me” or “web”",
       },
@@ -42,7 +46,7 @@ function formOf({ id, version, definition }: Automation): Form {
 }
 
 export const editForm = async (actor: Actor, id: string): Promise<Form> =>
-  formOf(checkNotDeleted(await getAutomation(actor, id, "edit")));
+  formOf(actor, checkNotDeleted(await getAutomation(actor, id, "edit")));
 
 /** Only what the person touched is applied: reading "every 2 hours" again would move its rhythm to now. */
 export async function saveForm(

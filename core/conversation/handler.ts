@@ -9,13 +9,14 @@ import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Change, Store } from "../store/store.ts";
 import type { JobHandler } from "../store/worker.ts";
 import { startChatRun } from "./chat-runs.ts";
-import { NotACommand, runCommand } from "./commands.ts";
+import { runCommand } from "./commands.ts";
 import type { CommandEvent, InboundEvent, MessageEvent, PressEvent } from "./events.ts";
-import { identify } from "./identify.ts";
+import { identify, MEMBERS_ONLY } from "./identify.ts";
 import { MAX_MESSAGE, TOO_LONG } from "./inbox.ts";
-import { actorIn, pressedPlace, replyPlace, roomOf } from "./places.ts";
+import { actorIn, pressedPlace, refusalPlace, replyPlace, roomOf } from "./places.ts";
 import { press } from "./presses.ts";
 import { sendReply } from "./replies.ts";
+import { NotACommand } from "./typed.ts";
 
 const EVENTS_A_MINUTE = 120;
 
@@ -41,6 +42,7 @@ async function answerWords(actor: Actor, event: MessageEvent | CommandEvent): Pr
     explicit: event.type === "command",
     confidential: place.privateHandle !== undefined,
     topicId: subject.automationId,
+    underResult: subject.runId !== null,
   };
   const command = await orRefusal(() => runCommand(typed, event.text));
   if (command instanceof NotACommand && core.models) return startChatRun(actor, event.text, place, subject);
@@ -81,7 +83,7 @@ export function createEventHandler(core: Core): JobHandler<JobData["inbox"]> {
   const saying =
     (event: InboundEvent, personId: string | null, text: string): Change =>
     (tx) =>
-      sendReply(tx, personId, replyPlace(event), { message: say(text) });
+      sendReply(tx, personId, refusalPlace(event), { message: say(text) });
 
   async function checkRate(personId: string): Promise<void> {
     const { recent } = await db
@@ -103,7 +105,7 @@ export function createEventHandler(core: Core): JobHandler<JobData["inbox"]> {
       if (!event) return finish(data, lease, null);
       const personId = await identify(core, event);
       if (!personId) {
-        const refusal = saying(event, null, "Sorry, I only work for full members of this workspace.");
+        const refusal = saying(event, null, MEMBERS_ONLY);
         return finish(data, lease, null, async (tx) => ((await refuse(tx, event)) ? refusal(tx) : undefined));
       }
       const actor = await actorIn(core, personId, event.surface, roomOf(event));

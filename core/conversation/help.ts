@@ -22,7 +22,7 @@ export const helpMessage = ({ core }: Actor): Message => ({
         ? "Tell me what you want done and when, such as “every weekday at 8:30 read example.com/status and tell us what is broken”. These commands are free and need no model:"
         : "These commands need no model:",
     ),
-    bullets(COMMANDS.map(([command, meaning]) => [code(command), ` ${meaning}`])),
-    ...(core.models ? [] : [note(NO_MODEL)]),
+    bullets(COMMANDS.map(([command, meaning]) => [code(command), ` – ${meaning}`])),
+    ...(core.models ? [] : [note(`Agent tasks and free sentences are off. ${NO_MODEL}`)]),
   ],
 });

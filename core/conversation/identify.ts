@@ -8,18 +8,21 @@ import { oneLine, shorten, storable } from "../store/text.ts";
 /** How long a profile is trusted. People travel, and a full member can be made a guest. */
 const PROFILE_MS = 10 * MINUTE;
 
+export const MEMBERS_ONLY = "Sorry, I only work for full members of this workspace.";
+
 /** The person behind a platform account, or null for one that is not let in. Closed by default. */
 export async function identify({ store, surfaces }: Core, account: Account): Promise<string | null> {
   if (account.surface === WEB) return account.userId;
   const surface = surfaces.get(account.surface);
   const known = await findAdmission(store.db, account);
-  const isFresh = known?.personId && store.clock.now().getTime() - known.checkedAt.getTime() < PROFILE_MS;
-  if (!surface || isFresh) return known?.personId ?? null;
+  const admitted = known?.directChat ? known.personId : null;
+  const isFresh = known && admitted && store.clock.now().getTime() - known.checkedAt.getTime() < PROFILE_MS;
+  if (!surface || isFresh) return admitted;
 
   const profile = await surface.profile(account.userId).catch((error: unknown) => {
     if (!known) throw error;
   });
-  if (!profile) return known?.personId ?? null;
+  if (!profile) return admitted;
   if (!profile.fullMember) return null;
   const member = {
     name: shorten(oneLine(storable(profile.name)), 80),

@@ -6,8 +6,8 @@ import { orRefusal, Refusal } from "../store/refusal.ts";
 import { storable } from "../store/text.ts";
 import type { InboundEvent, Inbox, PressEvent } from "./events.ts";
 import { editForm } from "./forms.ts";
-import { identify } from "./identify.ts";
-import { actorIn, replyPlace, roomOf } from "./places.ts";
+import { identify, MEMBERS_ONLY } from "./identify.ts";
+import { actorIn, refusalPlace, roomOf } from "./places.ts";
 import { press, readAction } from "./presses.ts";
 import { sendReply } from "./replies.ts";
 
@@ -21,7 +21,7 @@ export function createInbox(core: Core): Inbox {
   /** In a shared thread Errand listens when it is addressed, or when the thread's owner addresses nobody else. */
   async function isForUs(event: InboundEvent): Promise<boolean> {
     if (event.type !== "message" || event.addressed === "errand") return true;
-    if (event.addressed === "someone_else" || !event.thread) return false;
+    if (event.addressed === "someone_else" || !event.thread || !event.text.trim()) return false;
     const ownerId = (await findThread(store.db, event.surface, event.chat, event.thread))?.ownerId;
     return Boolean(ownerId) && ownerId === (await findAdmission(store.db, event))?.personId;
   }
@@ -44,7 +44,7 @@ export function createInbox(core: Core): Inbox {
 
   async function actorOf(event: PressEvent) {
     const personId = await identify(core, event);
-    if (!personId) throw new Refusal("forbidden", "Only members of this workspace can use Errand.");
+    if (!personId) throw new Refusal("forbidden", MEMBERS_ONLY);
     return actorIn(core, personId, event.surface, roomOf(event));
   }
 
@@ -54,7 +54,7 @@ export function createInbox(core: Core): Inbox {
     async openForm(event) {
       const form = await orRefusal(async () => editForm(await actorOf(event), readAction(event).id));
       if (!(form instanceof Refusal)) return form;
-      await store.transact((tx) => sendReply(tx, null, replyPlace(event), { message: say(form.message) }));
+      await store.transact((tx) => sendReply(tx, null, refusalPlace(event), { message: say(form.message) }));
       return null;
     },
 

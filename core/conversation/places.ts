@@ -14,6 +14,12 @@ export function replyPlace(event: InboundEvent): Place {
   return { surface, chat, thread, privateHandle: isPrivate(event) || !event.direct ? privateHandle : undefined };
 }
 
+/** A refused press leaves nothing behind in the chat, even in a direct one. */
+export const refusalPlace = (event: InboundEvent): Place => ({
+  ...replyPlace(event),
+  privateHandle: event.privateHandle,
+});
+
 export function pressedPlace(event: PressEvent): Place {
   const { surface, chat, thread, messageId, privateHandle } = event;
   return messageId

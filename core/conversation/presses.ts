@@ -11,7 +11,7 @@ import { Refusal } from "../store/refusal.ts";
 import type { Change } from "../store/store.ts";
 import type { PressEvent } from "./events.ts";
 import { saveForm } from "./forms.ts";
-import { ACTIONS, type Reply, withCard } from "./replies.ts";
+import { ACTIONS, cardReply, just, type Reply, withCard, withEditedCard } from "./replies.ts";
 
 type Press = (actor: Actor, id: string, argument: string, event: PressEvent) => Promise<Change<Reply>>;
 
@@ -36,12 +36,17 @@ const reminderAnswer: Press = async (actor, runId, choice) => {
 };
 
 const PRESSES: Record<Verb, Press> = {
-  on: async (actor, id, version) => withCard(actor, await resumeAutomation(actor, id, Number(version))),
+  async on(actor, id, version) {
+    const automation = await getAutomation(actor, id);
+    if (automation.version === Number(version))
+      return withCard(actor, await resumeAutomation(actor, id, Number(version)));
+    return just(cardReply(actor, automation, "That card was out of date, so I did nothing. This is how it is now."));
+  },
   try: byId("run"),
   run: byId("run"),
   edit: byId("show"),
   save: async (actor, id, version, { values = {} }) =>
-    withCard(actor, await saveForm(actor, id, Number(version), values), "Changed."),
+    withEditedCard(actor, await saveForm(actor, id, Number(version), values), Number(version)),
   async discard(actor, id) {
     const automation = await getAutomation(actor, id);
     // An old card may still offer Discard for what has since been turned on.

@@ -5,9 +5,10 @@ import type { Actor } from "../operations/actor.ts";
 import { listCurrent } from "../operations/finding.ts";
 import { runNow } from "../operations/running.ts";
 import { deleteAutomation, pauseAutomation, restoreAutomation, resumeAutomation } from "../operations/switching.ts";
+import { directChatOf } from "../people/people.ts";
 import type { Place } from "../store/shapes.ts";
 import type { Change, Tx } from "../store/store.ts";
-import { automationCard, LIST_LENGTH, listCard } from "./cards.ts";
+import { automationCard, LIST_LENGTH, listCard, namesOf } from "./cards.ts";
 
 export interface Reply {
   message: Message;
@@ -29,10 +30,27 @@ export const withCard =
   async (tx) =>
     cardReply(actor, await change(tx), remark);
 
+export const withEditedCard =
+  (actor: Actor, change: Change<Automation>, fromVersion: number): Change<Reply> =>
+  async (tx) => {
+    const saved = await change(tx);
+    return cardReply(actor, saved, saved.version === fromVersion ? "Nothing changed." : "Changed.");
+  };
+
 export const just =
   (reply: Reply): Change<Reply> =>
   async () =>
     reply;
+
+/** For words that may not have been meant as the order that they look like. */
+export const askToConfirm = (actor: Actor, automation: Automation, action: keyof typeof ACTIONS): Change<Reply> =>
+  just(
+    cardReply(
+      actor,
+      automation,
+      `Nothing has changed yet. If you want to ${action === "resume" ? "turn on" : action} this automation, press the button.`,
+    ),
+  );
 
 export const listReply = async (actor: Actor): Promise<Change<Reply>> =>
   just({ message: listCard(actor, await listCurrent(actor, LIST_LENGTH)) });
@@ -49,9 +67,11 @@ export const ACTIONS = {
   async run(actor, { id }) {
     const start = await runNow(actor, id);
     return async (tx) => {
-      const { definition, state } = (await start(tx)).automation;
-      const verb = state === "draft" ? "Trying " : "Running ";
-      return { message: say(verb, strong(definition.title), " now."), automationId: id };
+      const { automation, audience } = await start(tx);
+      const verb = automation.state === "draft" ? "Trying " : "Running ";
+      const here = actor.room ?? (await directChatOf(tx.db, actor.person.id, actor.surface));
+      const elsewhere = audience.some((chat) => chat.id === here.id) ? "" : ` The result goes to ${namesOf(audience)}.`;
+      return { message: say(verb, strong(automation.definition.title), ` now.${elsewhere}`), automationId: id };
     };
   },
 } satisfies Record<string, Action>;

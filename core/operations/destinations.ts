@@ -11,6 +11,10 @@ const TO_HERE = /^(here|this (channel|chat))$/i;
 
 const refusal = (message: string): Refusal => new Refusal("bad_destination", message, "to");
 
+/** The same for a chat that does not exist and one that is closed, so that a private one cannot be found by guessing. */
+const outOfReach = (idOrName: string): Refusal =>
+  refusal(`I cannot post in ${idOrName} for you. Check the name, and that you and I are both in it.`);
+
 export const ownChat = ({ core, person, surface }: Actor): Promise<Chat> =>
   directChatOf(core.store.db, person.id, surface);
 
@@ -34,7 +38,7 @@ async function findChat(surface: Surface, idOrName: string): Promise<Chat> {
     );
   });
   if (chat) return chat;
-  throw refusal(`I cannot post in ${idOrName}. Check the name, and invite me to it first.`);
+  throw outOfReach(idOrName);
 }
 
 /** The group chat that the request came from, or else the person's own. Being there is proof of membership. */
@@ -58,10 +62,7 @@ async function resolveDestination(actor: Actor, words: string): Promise<Chat> {
     const own = (await identitiesOf(core.store.db, person.id)).some(({ directChat }) => directChat === chat.id);
     if (own) return directChatOn(chat.surface, chat.id);
   }
-  if (!mayPostAnywhere(person) && !(await actor.circles()).includes(circleOf(chat))) {
-    // The same words as for a chat that does not exist, so that a private one cannot be discovered by guessing.
-    throw refusal(`I cannot post in ${idOrName} for you. Check the name, and that you and I are both in it.`);
-  }
+  if (!mayPostAnywhere(person) && !(await actor.circles()).includes(circleOf(chat))) throw outOfReach(idOrName);
   // Someone else's direct chat is, to this person, a closed room.
   return chat.kind === "direct" ? { ...chat, kind: "private" } : chat;
 }

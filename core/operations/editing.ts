@@ -1,7 +1,10 @@
 import { type Automation, insertAutomation, lockAutomation, updateAutomation } from "../automations/automations.ts";
 import { type Definition, isReminder } from "../automations/definition.ts";
 import { closeProposal, findProposal, insertProposal, type Proposal } from "../automations/proposals.ts";
+import { directChatOf } from "../people/people.ts";
+import { circleOf } from "../people/permissions.ts";
 import { Refusal } from "../store/refusal.ts";
+import type { Chat } from "../store/shapes.ts";
 import type { Change, Tx } from "../store/store.ts";
 import { type Actor, record } from "./actor.ts";
 import { define } from "./defining.ts";
@@ -37,6 +40,14 @@ export function checkVersion({ version, id }: Automation, seen: number): void {
   throw new Refusal("conflict", `It has been changed since you saw it. Say “show ${id}” to see it as it is now.`);
 }
 
+/** A group keeps sight of what was set up there while it posts there, or is shaped there in front of everyone. */
+async function originAfter(tx: Tx, { room }: Actor, before: Automation, after: Definition): Promise<Chat> {
+  const { origin, ownerId, state, definition } = before;
+  const postsThere = ({ destinations }: Definition): boolean => destinations.map(circleOf).includes(circleOf(origin));
+  const shapedThere = room?.inTheOpen && room.id === origin.id && (state === "draft" || !postsThere(definition));
+  return postsThere(after) || shapedThere ? origin : directChatOf(tx.db, ownerId, origin.surface);
+}
+
 async function saveDefinition(
   tx: Tx,
   actor: Actor,
@@ -49,10 +60,11 @@ async function saveDefinition(
   const { schedule } = definition;
   const revived =
     locked.state === "finished" && JSON.stringify(schedule) !== JSON.stringify(locked.definition.schedule);
+  const origin = await originAfter(tx, actor, locked, definition);
   const saved = await updateAutomation(
     tx,
     locked,
-    { definition, state: revived ? "active" : locked.state },
+    { definition, origin, state: revived ? "active" : locked.state },
     actor.person.id,
   );
   await record(tx, actor, "automation.edit", id, { version: saved.version });

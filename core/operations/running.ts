@@ -3,6 +3,7 @@ import type { Definition } from "../automations/definition.ts";
 import { SNOOZES } from "../runs/message-executor.ts";
 import { liveRunsOf, queueRuns } from "../runs/runs.ts";
 import { Refusal } from "../store/refusal.ts";
+import type { Chat } from "../store/shapes.ts";
 import type { Change } from "../store/store.ts";
 import { type Actor, record } from "./actor.ts";
 import { ownChat } from "./destinations.ts";
@@ -12,7 +13,10 @@ import { getRun } from "./history.ts";
 import { tellOwnerIfOther } from "./switching.ts";
 
 /** A draft has no audience yet, so its run is a trial: the result comes to where it was asked for, and nowhere else. */
-export async function runNow(actor: Actor, id: string): Promise<Change<{ automation: Automation; runId: string }>> {
+export async function runNow(
+  actor: Actor,
+  id: string,
+): Promise<Change<{ automation: Automation; runId: string; audience: Chat[] }>> {
   const { definition } = await getAutomation(actor, id, "operate");
   const { room, person } = actor;
   const here = room?.inTheOpen ? definition.destinations.find((chat) => chat.id === room.id) : undefined;
@@ -27,7 +31,7 @@ export async function runNow(actor: Actor, id: string): Promise<Change<{ automat
     const [runId = ""] = await queueRuns(tx, [{ automation, mode: trial ? "trial" : "manual", dueAt: tx.now, input }]);
     await record(tx, actor, "automation.run", id, { run: runId });
     await tellOwnerIfOther(tx, actor, automation, "started a run of");
-    return { automation, runId };
+    return { automation, runId, audience: input.audience ?? automation.definition.destinations };
   };
 }
 

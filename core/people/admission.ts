@@ -10,8 +10,9 @@ export interface Account {
 }
 
 export interface Admission {
-  /** Null for someone who was refused. */
+  /** Null for someone who has never been let in. */
   personId: string | null;
+  /** Null while they are not let in. */
   directChat: string | null;
   profileZone: string | null;
   checkedAt: Date;
@@ -56,17 +57,30 @@ export async function admit(tx: Tx, account: Account, { name, zone, directChat }
     .values({ surface: account.surface, user_id: account.userId, ...identity })
     .onConflict((conflict) => conflict.columns(["surface", "user_id"]).doUpdateSet(identity))
     .execute();
-  if (!known) await audit(tx, { personId: id, via: account.surface, action: "person.join", subject: id });
+  if (!before?.directChat) await audit(tx, { personId: id, via: account.surface, action: "person.join", subject: id });
   return id;
 }
 
-/** Records that an account is not let in. True the first time, which is the only time that they are told. */
+/**
+ * Records that an account is not let in, and signs out the person that it was. True the first time, which is the only
+ * time that they are told.
+ */
 export async function refuse(tx: Tx, { surface, userId }: Account): Promise<boolean> {
-  const inserted = await tx.db
+  const closed = await tx.db
     .insertInto("identities")
     .values({ surface, user_id: userId, checked_at: tx.now })
-    .onConflict((conflict) => conflict.doNothing())
-    .returning("user_id")
+    .onConflict((conflict) =>
+      conflict
+        .columns(["surface", "user_id"])
+        .doUpdateSet({ direct_chat: null, checked_at: tx.now })
+        .where("identities.direct_chat", "is not", null),
+    )
+    .returning("person_id as personId")
     .executeTakeFirst();
-  return inserted !== undefined;
+  const personId = closed?.personId;
+  if (personId) {
+    await tx.db.deleteFrom("tokens").where("person_id", "=", personId).execute();
+    await audit(tx, { personId, via: surface, action: "person.leave", subject: personId });
+  }
+  return closed !== undefined;
 }

@@ -39,12 +39,13 @@ export async function setZone(db: Db, personId: string, zone: string): Promise<v
   await db.updateTable("people").set({ zone }).where("id", "=", personId).execute();
 }
 
-/** The web identity comes last. */
+/** Those that are let in. The web identity comes last. */
 export async function identitiesOf(db: Db, personId: string): Promise<Identity[]> {
   const linked = await db
     .selectFrom("identities")
     .select(["surface", "user_id as userId", "direct_chat as directChat"])
     .where("person_id", "=", personId)
+    .where("direct_chat", "is not", null)
     .$narrowType<{ directChat: string }>()
     .orderBy("surface")
     .execute();

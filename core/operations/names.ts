@@ -1,0 +1,74 @@
+import { type Automation, findAutomation } from "../automations/automations.ts";
+import { Refusal } from "../store/refusal.ts";
+import { shorten } from "../store/text.ts";
+import type { Actor } from "./actor.ts";
+import { inView, noSuchAutomation } from "./finding.ts";
+
+// Titles are matched here and not in SQL, where case folding depends on the database's locale.
+
+const FILLER = new Set(["the", "my", "our", "automation", "reminder", "please"]);
+const MOST_CANDIDATES = 8;
+const SHORTEST_PREFIX = 4;
+const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u;
+
+/** Without case, accents or punctuation. An emoji is a word. */
+const wordsOf = (text: string): string[] =>
+  text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]|\ufe0f/g, "")
+    .match(/[\p{L}\p{N}\p{M}]+|\p{So}/gu) ?? [];
+
+function tellingWords(text: string): string[] {
+  const words = wordsOf(text);
+  const telling = words.filter((word) => !FILLER.has(word));
+  return telling.length > 0 ? telling : words;
+}
+
+function fits(typed: string, word: string): boolean {
+  if (UNSPACED_SCRIPT.test(typed)) return word.includes(typed);
+  return typed.length >= SHORTEST_PREFIX ? word.startsWith(typed) : word === typed;
+}
+
+/** The name is the id or the whole title, so it cannot be a sentence that happens to share words with it. */
+export function isFullName(name: string, id: string, title: string): boolean {
+  const typed = tellingWords(name).join(" ");
+  return name === title || typed === id || (typed !== "" && typed === tellingWords(title).join(" "));
+}
+
+/** By id, by whole title, or by words of only one title. What has finished is chosen last. */
+export async function findByName(actor: Actor, name: string, { deleted = false } = {}): Promise<Automation> {
+  const { db } = actor.core.store;
+  const visible = await db
+    .selectFrom("automations as a")
+    .select(["a.id", "a.title", "a.state"])
+    .where(await inView(actor))
+    .$if(deleted, (query) => query.where("a.owner_id", "=", actor.person.id))
+    .where("a.deleted_at", deleted ? "is not" : "is", null)
+    .orderBy("a.created_at", "desc")
+    .execute();
+
+  const shown = shorten(name, 80);
+  const typed = tellingWords(shorten(name, 300));
+  const partly = visible.filter(({ id, title }) => {
+    const words = [id, ...wordsOf(title)];
+    return name === title || (typed.length > 0 && typed.every((part) => words.some((word) => fits(part, word))));
+  });
+  const fully = partly.filter(({ id, title }) => isFullName(name, id, title));
+  const current = (some: typeof visible): typeof visible => some.filter(({ state }) => state !== "finished");
+  const candidates = [current(fully), fully, current(partly), partly].find((some) => some.length > 0) ?? [];
+  const [only, another] = candidates;
+  if (!only) {
+    const where = actor.room?.inTheOpen
+      ? "here. For a private one, use /errand or write to me directly"
+      : `of yours${deleted ? "" : ". Say “list” to see them"}`;
+    throw new Refusal("not_found", `“${shown}” matches no ${deleted ? "deleted " : ""}automation ${where}.`);
+  }
+  if (another) {
+    const choices = candidates.slice(0, MOST_CANDIDATES).map(({ id, title }) => `${title} (${id})`);
+    throw new Refusal("ambiguous", `“${shown}” could be: ${choices.join(", ")}. Use the id in brackets.`);
+  }
+  const automation = await findAutomation(db, only.id);
+  if (!automation) throw noSuchAutomation();
+  return automation;
+}
