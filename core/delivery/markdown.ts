@@ -1,4 +1,5 @@
-import type { PhrasingContent, RootContent } from "mdast";
+import { createContext, Script } from "node:vm";
+import type { Image, ImageReference, Link, LinkReference, PhrasingContent, Root, RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
@@ -9,31 +10,63 @@ const PLAIN_SENTENCE = /^\p{L}[\p{L}\p{N} ,.;!?'’()%$-]*$/u;
 const SAFE_URL = /^(https?:\/\/|mailto:)/i;
 const MARK_TYPES = { strong: "strong", emphasis: "emphasis", delete: "strike" } as const;
 
-const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){20}|^[ \t]{120}|[*_[]{60}/m;
-const MOST_MARKS_IN_A_PARAGRAPH = 2000;
+const MAX_DEPTH = 24;
+const ALWAYS_QUICK_CHARACTERS = 1000;
+const MAX_PARSE_MS = 1000;
 
-/** The parser's time grows with the square of nesting and of the marks in one paragraph. No real report comes near. */
-const isPathological = (markdown: string): boolean =>
-  TOO_DEEP.test(markdown) ||
-  markdown
-    .split(/\n\s*\n|\n(?=\s*(?:[-+*|]|\d+\.) )/)
-    .some((text) => text.split(/[*_[\]`~<]/).length > MOST_MARKS_IN_A_PARAGRAPH);
+const watched = { script: new Script("parse()"), context: createContext() };
 
-const linkTo = (url: string | undefined, children: Inline[]): Inline[] =>
-  url && SAFE_URL.test(url) ? [{ type: "link", url, children: inlineText(children) ? children : [url] }] : children;
+/**
+ * Null when the parser overflows its stack or its time. Many shapes of text take it quadratic time, too many to
+ * recognise beforehand, and a script's timeout is the one way to interrupt it. No real report comes near.
+ */
+function parseInTime(markdown: string): Root | null {
+  const parse = (): Root => fromMarkdown(markdown, OPTIONS);
+  try {
+    if (markdown.length <= ALWAYS_QUICK_CHARACTERS) return parse();
+    return watched.script.runInContext(Object.assign(watched.context, { parse }), { timeout: MAX_PARSE_MS });
+  } catch {
+    return null;
+  }
+}
 
-/** Markdown becomes the message tree. HTML stays as the text that was written, and an image becomes a link to it. */
+/**
+ * Markdown becomes the message tree, and an image a link to it. What the tree cannot hold stays as the text that was
+ * written: HTML, a link that is not to the web or to mail, and nesting past any use.
+ */
 export function parseMarkdown(markdown: string): Block[] {
-  if (PLAIN_SENTENCE.test(markdown) || isPathological(markdown)) return [paragraph(markdown)];
-  const root = fromMarkdown(markdown, OPTIONS);
-  const urls = new Map(
-    root.children.flatMap((node) => (node.type === "definition" ? [[node.identifier, node.url]] : [])),
+  const root = PLAIN_SENTENCE.test(markdown) ? null : parseInTime(markdown);
+  if (!root) return [paragraph(markdown)];
+  const definitions = new Map(
+    root.children.toReversed().flatMap((node) => (node.type === "definition" ? [[node.identifier, node]] : [])),
   );
+  const linked = new Set<RootContent>();
+  let depth = 0;
 
-  const inlines = (nodes: PhrasingContent[]): Inline[] => nodes.flatMap(inline);
-  const blocks = (nodes: RootContent[]): Block[] => nodes.flatMap(block);
+  // The parser's offsets leave out a byte order mark.
+  const source = markdown.replace(/^\ufeff/, "");
+  const written = ({ position }: RootContent): string => source.slice(position?.start.offset, position?.end.offset);
+
+  function descend<Result>(convert: () => Result): Result {
+    depth++;
+    const result = convert();
+    depth--;
+    return result;
+  }
+
+  const inlines = (nodes: PhrasingContent[]): Inline[] => descend(() => nodes.flatMap(inline));
+  const blocks = (nodes: RootContent[]): Block[] => descend(() => nodes.flatMap(block));
+
+  function link(node: Link | LinkReference | Image | ImageReference): Inline[] {
+    const target = "url" in node ? node : definitions.get(node.identifier);
+    if (!target || !SAFE_URL.test(target.url)) return [written(node)];
+    linked.add(target);
+    const children = "children" in node ? inlines(node.children) : [node.alt ?? ""];
+    return [{ type: "link", url: target.url, children: inlineText(children) ? children : [target.url] }];
+  }
 
   function inline(node: PhrasingContent): Inline[] {
+    if (depth > MAX_DEPTH && "children" in node && node.position) return [written(node)];
     switch (node.type) {
       case "strong":
       case "emphasis":
@@ -42,13 +75,10 @@ export function parseMarkdown(markdown: string): Block[] {
       case "inlineCode":
         return [{ type: "code", text: node.value }];
       case "link":
-        return linkTo(node.url, inlines(node.children));
       case "linkReference":
-        return linkTo(urls.get(node.identifier), inlines(node.children));
       case "image":
-        return linkTo(node.url, [node.alt ?? ""]);
       case "imageReference":
-        return linkTo(urls.get(node.identifier), [node.alt ?? ""]);
+        return link(node);
       case "footnoteReference":
         return [`[${node.label}]`];
       case "break":
@@ -59,6 +89,7 @@ export function parseMarkdown(markdown: string): Block[] {
   }
 
   function block(node: RootContent): Block[] {
+    if (depth > MAX_DEPTH) return [paragraph(written(node))];
     switch (node.type) {
       case "paragraph":
       case "heading":
@@ -72,7 +103,7 @@ export function parseMarkdown(markdown: string): Block[] {
         return [{ type: "list", items, ...(node.ordered && { start: node.start ?? 1 }) }];
       }
       case "code":
-        return [{ type: "code", text: node.value }];
+        return [{ type: "code", text: node.meta ? `${node.lang} ${node.meta}\n${node.value}` : node.value }];
       case "table":
         return [
           { type: "table", rows: node.children.map((row) => row.children.map((cell) => inlines(cell.children))) },
@@ -84,7 +115,8 @@ export function parseMarkdown(markdown: string): Block[] {
       case "html":
         return [paragraph(node.value)];
       default:
-        return [];
+        // A line such as "[Billing]: down" reads as the definition of a link that nothing uses.
+        return linked.has(node) ? [] : [paragraph(written(node))];
     }
   }
 
