@@ -1,12 +1,14 @@
 import { randomBytes } from "node:crypto";
+import { storable } from "../store/text.ts";
 import type { Entry, ToolCall } from "./transcript.ts";
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+/** Drops NUL and mends half surrogate pairs, which models write and which providers, chats and Postgres refuse. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, (_key, value) => (typeof value === "string" ? storable(value) : value));
   } catch {
     return undefined;
   }
@@ -14,9 +16,9 @@ export function parseJson(text: string): unknown {
 
 /** Providers send arguments as JSON text, as an object, as JSON text encoded twice, or as nothing for "none". */
 function readArguments(raw: unknown): ToolCall["arguments"] {
-  if (raw === undefined || raw === null || raw === "") return {};
-  const once = typeof raw === "string" ? parseJson(raw) : raw;
-  const value = typeof once === "string" ? parseJson(once) : once;
+  const decode = (given: unknown): unknown => (typeof given === "string" ? parseJson(given.trim() || "null") : given);
+  const value = decode(decode(raw ?? null));
+  if (value === null) return {};
   return isRecord(value) ? value : null;
 }
 

@@ -25,6 +25,7 @@ const Completion = z.object({
     .object({
       prompt_tokens: tokenCount,
       completion_tokens: tokenCount,
+      total_tokens: tokenCount.catch(0),
       prompt_tokens_details: z.object({ cached_tokens: tokenCount.nullish() }).nullish(),
       cost: z.number().nonnegative().optional().catch(undefined),
     })
@@ -45,9 +46,6 @@ function toMessage(entry: Entry): ChatCompletionMessageParam {
   if (replay?.api === "chat") return replay.items[0] as unknown as ChatCompletionMessageParam;
   return { role: "assistant", content: text, ...(calls.length > 0 && { tool_calls: calls.map(wireCall) }) };
 }
-
-/** Local reasoning models may put their thinking before the answer. */
-const withoutThinking = (text: string): string => text.replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, "").trim();
 
 /** Most servers know only `max_tokens`. OpenAI's reasoning models refuse it, and name the field that they want. */
 export function createChatWire(): Wire {
@@ -88,7 +86,7 @@ export function createChatWire(): Wire {
     };
     return {
       turn: {
-        text: withoutThinking(text),
+        text,
         calls,
         cutOff: finishReason === "length",
         replay: { api: "chat", items: [replayed] },
@@ -97,7 +95,8 @@ export function createChatWire(): Wire {
         ? {
             input: usage.prompt_tokens,
             cached: usage.prompt_tokens_details?.cached_tokens ?? 0,
-            output: usage.completion_tokens,
+            // Some providers bill for thinking but count it only in the total.
+            output: Math.max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens),
           }
         : null,
       usd: usage?.cost,

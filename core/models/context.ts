@@ -4,6 +4,7 @@ import type { Entry, ModelRequest } from "./transcript.ts";
 /** On the high side for prose, and about right for code and CJK. No one tokenizer would fit every provider. */
 const BYTES_PER_TOKEN = 3;
 const SHORTEST_RESULT = 200;
+const CUT_STEP = 50;
 const CUT_NOTE = "\n[cut to fit the model's context]";
 
 export const estimateTokens = (value: unknown): number =>
@@ -23,10 +24,14 @@ export const estimateRequest = ({ system, tools, entries }: ModelRequest): numbe
 export function fitToContext(request: ModelRequest, inputTokens: number): ModelRequest | null {
   let excess = estimateRequest(request) - inputTokens;
   const entries = request.entries.map((entry): Entry => {
-    if (excess <= 0 || entry.role !== "tool" || entry.text.length <= SHORTEST_RESULT) return entry;
+    if (excess <= 0 || entry.role !== "tool") return entry;
     const tokens = estimateTokens(entry.text);
-    const kept = Math.floor((entry.text.length * (tokens - excess - estimateTokens(CUT_NOTE))) / tokens) - 20;
-    const text = shorten(entry.text, Math.max(kept, SHORTEST_RESULT)) + CUT_NOTE;
+    let { text } = entry;
+    // The estimates are rounded, so saving exactly the excess could leave the whole a token over.
+    for (let kept = text.length - CUT_STEP; kept >= SHORTEST_RESULT; kept -= CUT_STEP) {
+      text = shorten(entry.text, kept) + CUT_NOTE;
+      if (tokens - estimateTokens(text) > excess) break;
+    }
     excess -= tokens - estimateTokens(text);
     return { ...entry, text };
   });

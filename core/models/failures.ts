@@ -1,8 +1,8 @@
 import { APIError } from "openai";
 import type { z } from "zod";
 import { SECOND } from "../store/clock.ts";
-import { oneLine, shorten } from "../store/text.ts";
-import { isRecord } from "./calls.ts";
+import { oneLine, shorten, storable } from "../store/text.ts";
+import { isRecord, parseJson } from "./calls.ts";
 
 export type ModelFailureReason =
   | "rate_limited"
@@ -35,12 +35,13 @@ class ReplyError extends Error {
   }
 }
 
-export function readReply<Schema extends z.ZodType>(schema: Schema, body: unknown): z.output<Schema> {
+export function readReply<Schema extends z.ZodType>(schema: Schema, sent: unknown): z.output<Schema> {
+  const body = parseJson(JSON.stringify(sent));
   const top = isRecord(body) ? body : {};
   const error = top.error ?? (Array.isArray(top.choices) ? top.choices[0]?.error : undefined);
   if (error) throw new ReplyError(isRecord(error) ? error : { message: error });
   const reply = schema.safeParse(body);
-  if (!reply.success) throw new ReplyError({ message: "the answer was not a model's reply" });
+  if (!reply.success) throw new ReplyError({ message: "what OPENAI_BASE_URL sent was not a model's reply" });
   return reply.data;
 }
 
@@ -48,6 +49,7 @@ const OUT_OF_CREDIT = /^(insufficient_quota|credit_balance_exhausted|\w+_(spend|
 // Only OpenAI and llama.cpp have a code for this. The others say it in words.
 const CONTEXT_CODES = ["context_length_exceeded", "exceed_context_size_error"];
 const CONTEXT_WORDS = /context (length|size|window)|prompt is too long/i;
+const WEB_PAGE = /<(!doctype|html)\b.*/is;
 const NEVER_SENT = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "ENETUNREACH", "UND_ERR_CONNECT_TIMEOUT"];
 
 function reasonOf(status: number | undefined, codes: string[], message: string): ModelFailureReason {
@@ -66,21 +68,31 @@ function rootCause(error: unknown): NodeJS.ErrnoException {
   return cause instanceof Error ? rootCause(cause) : (error as Error);
 }
 
+/** The header holds seconds, or a date on the provider's own clock. */
+function retryAfterMs(headers: Headers | undefined): number | undefined {
+  const given = headers?.get("retry-after") ?? "";
+  const ms = Number(given) * SECOND || Date.parse(given) - Date.parse(headers?.get("date") ?? "");
+  return ms > 0 ? Math.ceil(ms) : undefined;
+}
+
 export function classifyFailure(error: unknown, apiKey: string): ModelFailure {
-  const tidy = (text: string): string =>
-    shorten(oneLine(apiKey.length < 8 ? text : text.replaceAll(apiKey, "[key]")), 300);
+  const tidy = (text: string): string => {
+    const words = storable(text).replace(WEB_PAGE, "and a web page in place of a reply");
+    return shorten(oneLine(apiKey.length < 8 ? words : words.replaceAll(apiKey, "[key]")), 300);
+  };
   if (!(error instanceof ReplyError) && !(error instanceof APIError && error.status)) {
     const { code, message } = rootCause(error);
-    return { reason: "provider_down", detail: tidy(code ?? message), mayBeBilled: !NEVER_SENT.includes(code ?? "") };
+    // An abort is a DOMException, whose code is a number.
+    const detail = tidy(typeof code === "string" ? code : message);
+    return { reason: "provider_down", detail, mayBeBilled: !NEVER_SENT.includes(code ?? "") };
   }
   const body: Record<string, unknown> = isRecord(error.error) ? error.error : {};
   const status = error instanceof APIError ? error.status : Number(body.code) || undefined;
-  const retryAfter = error instanceof APIError ? Number(error.headers?.get("retry-after")) : 0;
   const reason = reasonOf(status, [String(body.code), String(body.type)], error.message);
   return {
     reason,
     // An answer about a wrong key quotes part of it.
     detail: reason === "bad_model_key" ? `HTTP ${status}` : tidy(error.message),
-    retryAfterMs: retryAfter > 0 ? retryAfter * SECOND : undefined,
+    retryAfterMs: error instanceof APIError ? retryAfterMs(error.headers) : undefined,
   };
 }

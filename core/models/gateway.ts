@@ -51,6 +51,9 @@ export interface ModelGateway {
 const MOST_OUTPUT_TOKENS = 8192;
 const LEAST_OUTPUT_TOKENS = 256;
 
+/** Local reasoning models put their thinking before the answer. Some templates open the tag in the prompt. */
+const THINKING = /^\s*<think>[\s\S]*?(?:<\/think>|$)|^(?:(?!<think>)[\s\S])*?\n<\/think>/;
+
 export function createGateway({ model, api, baseUrl, apiKey, contextTokens }: ModelSettings): ModelGateway {
   // The run's own clock ends a call, and its own steps count the retries.
   const client = new OpenAI({ baseURL: baseUrl, apiKey, maxRetries: 0, timeout: HOUR });
@@ -85,21 +88,21 @@ export function createGateway({ model, api, baseUrl, apiKey, contextTokens }: Mo
       // Half, so that a call which is cut off and stays charged in full still leaves enough to make it again.
       const half = Math.floor(affordableOutput(price, maxUsd, spent, input) / 2);
       const output = Math.min(mostOutput, Math.max(half, LEAST_OUTPUT_TOKENS));
-      const usd = price && input * price.perInputToken + output * price.perOutputToken;
-      const most: Charge = { tokens: { input, cached: 0, output }, usd, estimated: true };
+      const most = chargeFor({ input, cached: 0, output }, true);
       const id = orderedId();
       await commit(reserve(id, payer, model, most));
 
       try {
         const reply = await wire(client, { ...request, model, maxOutputTokens: output }, signal);
-        const charge = chargeFor(
-          reply.tokens ?? { input, cached: 0, output: estimateTokens(reply.turn.replay) },
-          !reply.tokens,
-        );
+        // A server that does not count sends zeros, or nothing.
+        const charge = reply.tokens?.input
+          ? chargeFor(reply.tokens, false)
+          : chargeFor({ input, cached: 0, output: Math.min(estimateTokens(reply.turn.replay), output) }, true);
         charge.usd = reply.usd ?? charge.usd;
         const billed = { charge, settlement: settle(id, charge) };
         if (reply.filtered) return { failure: { reason: "content_filtered", detail: "" }, ...billed };
-        return { turn: recoverProseCalls(reply.turn, request), ...billed };
+        const text = reply.turn.text.replace(THINKING, "").trim();
+        return { turn: recoverProseCalls({ ...reply.turn, text }, request), ...billed };
       } catch (error) {
         const failure = classifyFailure(error, apiKey);
         return failure.mayBeBilled

@@ -1,55 +1,71 @@
 import { callReader, isRecord, parseJson } from "./calls.ts";
-import type { ModelRequest, Turn } from "./transcript.ts";
+import type { ModelRequest, ToolSpec, Turn } from "./transcript.ts";
 
-const OPENING_MARK = /<tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|<function=/;
-const ANY_MARK = /<\/?tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|<\/function>|^```\w*$/m;
-const NAME = /^(?:<function=|functions\.)?([\w-]+)[>(]|"(?:name|tool)"\s*:\s*"([\w-]+)"/;
+/** A mark in backticks is being talked about. */
+const OPENING_MARK = /(?<!`)(?:<tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|<function=)/;
+const BETWEEN_CALLS = /<\/?tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|<\/function>|(?=<function=)|^```\w*$/m;
+/** `<function=name>…`, `name[ARGS]{…`, `name{…` or `name(…)`, which may stand in brackets. */
+const NAME_FIRST = /^<function=([\w.-]+)>(.*)$|^([\w.-]+)(?:\[ARGS\]|\n)?(\{.*)$|^\[?([\w.-]+)\((\{.*|\w+=.*|)\)\]?$/s;
+const BROKEN_JSON = /^\[?\s*\{\s*"(?:name|tool)"\s*:\s*"([\w.-]+)"\s*,\s*"(?:arguments|parameters|args)"/;
+const TAGGED_ARGUMENT = /<parameter=(\w+)>(.*?)<\/parameter>/gs;
+const KEYWORD_ARGUMENT = /(\w+)=("(?:[^"\\]|\\.)*"|[\w.-]+)(?:,\s*|$)/gy;
 
 interface Written {
-  name: unknown;
+  name: string;
   /** Text that is not JSON stands for arguments that could not be read. */
   arguments: unknown;
 }
 
-function readWritten(piece: string): Written[] {
+/** Tags do not say whether 42 is a number or text, but the tool does. */
+function readNamedArguments(text: string, tool: ToolSpec | undefined): unknown {
+  const fields = (tool?.parameters.properties ?? {}) as Record<string, { type?: string }>;
+  const tagged = [...text.matchAll(TAGGED_ARGUMENT)].map(([, key = "", value = ""]) => [
+    key,
+    fields[key]?.type === "string" ? value.trim() : parseJson(value),
+  ]);
+  if (text.startsWith("<") && text.endsWith("</parameter>")) return Object.fromEntries(tagged);
+  if (text.replace(KEYWORD_ARGUMENT, "") !== "") return text;
+  return Object.fromEntries([...text.matchAll(KEYWORD_ARGUMENT)].map(([, key, value = ""]) => [key, parseJson(value)]));
+}
+
+/** Null for anything that is not a call. */
+function readWritten(piece: string, tools: ToolSpec[]): (Written | null)[] {
   const json = parseJson(piece);
   if (json !== undefined) {
     return [json].flat().map((value) => {
       const outer = isRecord(value) ? value : {};
       const call = isRecord(outer.function) ? outer.function : outer;
-      return { name: call.name ?? call.tool, arguments: call.arguments ?? call.parameters ?? call.args };
+      const name = call.name ?? call.tool;
+      const given = call.arguments ?? call.parameters ?? call.args;
+      // A tool's definition has a name and parameters too.
+      const isCall = typeof name === "string" && given !== undefined && !("description" in call);
+      return isCall ? { name, arguments: given } : null;
     });
   }
-  const match = /^[<[{]|^[\w.-]+\(/.test(piece) ? NAME.exec(piece) : null;
-  return [
-    { name: match?.[1] ?? match?.[2], arguments: match?.[1] ? piece.slice(match[0].length).replace(/\)$/, "") : piece },
-  ];
+  const [name, rest = ""] = NAME_FIRST.exec(piece)?.slice(1).filter(Boolean) ?? [];
+  const tool = tools.find((offered) => offered.name === name);
+  if (name) return [{ name, arguments: readNamedArguments(rest.trim(), tool) }];
+  const broken = BROKEN_JSON.exec(piece)?.[1];
+  return [broken ? { name: broken, arguments: piece } : null];
 }
 
-/** Where the calls would begin: at a template's mark, at a closing code fence's opening, or at the very start. */
-function startOfCalls(text: string): number {
-  const mark = text.search(OPENING_MARK);
-  if (mark >= 0) return mark;
-  return text.endsWith("```") ? Math.max(text.lastIndexOf("```", text.length - 4), 0) : 0;
-}
+const startOfLastFence = (text: string): number =>
+  text.endsWith("```") ? Math.max(text.lastIndexOf("\n```", text.length - 5), 0) : 0;
 
 /**
- * A server with no tool template returns calls as text. When a reply ends in nothing but calls to offered tools, they
- * become real calls, which pass the same gate as any other, and so are never delivered as if they were the answer.
+ * A server with no tool template returns calls as text. They become real calls, which pass the same gate as any other,
+ * and so are never delivered as if they were the answer. After a template's mark, a call to any tool counts. With no
+ * mark, the reply or its closing code block must hold nothing but calls to offered tools.
  */
 export function recoverProseCalls(turn: Turn, { tools, entries }: ModelRequest): Turn {
   if (turn.calls.length > 0) return turn;
-  const start = startOfCalls(turn.text);
-  const pieces = turn.text.slice(start).split(ANY_MARK);
-  const written = pieces
-    .map((piece) => piece.trim())
-    .filter(Boolean)
-    .flatMap(readWritten);
-  if (written.length === 0 || !written.every(({ name }) => tools.some((tool) => tool.name === name))) return turn;
+  const mark = turn.text.search(OPENING_MARK);
+  const start = mark >= 0 ? mark : startOfLastFence(turn.text);
+  const pieces = turn.text.slice(start).split(BETWEEN_CALLS);
+  const written = pieces.flatMap((piece) => (piece.trim() ? readWritten(piece.trim(), tools) : []));
   const readCall = callReader(entries);
-  return {
-    text: turn.text.slice(0, start).trim(),
-    calls: written.map((call) => readCall(undefined, call.name, call.arguments)),
-    cutOff: turn.cutOff,
-  };
+  const calls = written.flatMap((call) => (call ? [readCall(undefined, call.name, call.arguments)] : []));
+  const offered = calls.filter(({ name }) => tools.some((tool) => tool.name === name));
+  if (!written[0] || (mark < 0 && offered.length < written.length)) return turn;
+  return { text: turn.text.slice(0, start).trim(), calls, cutOff: turn.cutOff };
 }

@@ -69,10 +69,7 @@ export const responsesWire: Wire = async (client, request, signal) => {
   const parts = output.flatMap((item) => (item.type === "message" ? (item.content ?? []) : []));
   return {
     turn: {
-      text: parts
-        .map((part) => part.text ?? "")
-        .join("\n\n")
-        .trim(),
+      text: parts.map((part) => part.text ?? "").join("\n\n"),
       calls,
       cutOff: incomplete?.reason === "max_output_tokens",
       replay: { api: "responses", items },

@@ -6,6 +6,11 @@ export const tokenCap = (maxUsd: number): number => Math.round(maxUsd * 500_000)
 
 /** How many output tokens a call with this input can ask for and keep the run within `maxUsd`. May be negative. */
 export function affordableOutput(price: Price | null, maxUsd: number, spent: Charge, inputTokens: number): number {
-  if (!price || spent.usd === null) return tokenCap(maxUsd) - spent.tokens.input - spent.tokens.output - inputTokens;
-  return Math.floor((maxUsd - spent.usd - inputTokens * price.perInputToken) / price.perOutputToken);
+  if (price && spent.usd !== null) {
+    return Math.floor((maxUsd - spent.usd - inputTokens * price.perInputToken) / price.perOutputToken);
+  }
+  const used = spent.tokens.input + spent.tokens.output;
+  // Where the provider has said what the calls so far cost, the rest is taken to cost the same by the token.
+  const bought = spent.usd && used ? Math.floor((used * maxUsd) / spent.usd) : Number.POSITIVE_INFINITY;
+  return Math.min(tokenCap(maxUsd), bought) - used - inputTokens;
 }
