@@ -5,6 +5,7 @@ import { formatInstant } from "../automations/times.ts";
 import { parseMarkdown } from "../delivery/markdown.ts";
 import { type Block, note, paragraph } from "../delivery/message.ts";
 import type { Letter } from "../delivery/outbox.ts";
+import { parseJson } from "../models/calls.ts";
 import type { ModelGateway } from "../models/gateway.ts";
 import { formatCharge } from "../spend/ledger.ts";
 import { SECOND } from "../store/clock.ts";
@@ -58,7 +59,12 @@ function promptOf({ definition, lastSuccessAt, late, dueAt }: AutomationRun, now
 }
 
 function conclude(ending: { input: z.output<typeof finish.input> } | { text: string }, steps: Step[]): Outcome | null {
-  if ("text" in ending) return ending.text ? { status: "completed", ...headlineAndReport(ending.text) } : null;
+  if ("text" in ending) {
+    // Small models write the arguments of the closing call as their answer.
+    const written = finish.input.strict().safeParse(parseJson(ending.text));
+    if (written.success) return conclude({ input: written.data }, steps);
+    return ending.text ? { status: "completed", ...headlineAndReport(ending.text) } : null;
+  }
   const { headline, report = "", outcome } = ending.input;
   const result = headlineAndReport(`${oneLine(headline)}\n\n${report}`);
   if (outcome === "failed") return { status: "failed", reason: "task_failed", explanation: result.headline, ...result };

@@ -42,13 +42,17 @@ export function readInput<Input extends z.ZodType>(
   return parsed.success ? { input: parsed.data } : { problem: `Wrong arguments.\n${z.prettifyError(parsed.error)}` };
 }
 
-/** A repeat is pointless unless the first failed, or something else has been written since. */
+/** A repeat is pointless unless something else has been written since. A call that failed gets one more try. */
 function isRepeat(call: ToolCall, steps: Step[]): boolean {
   const calls = stepsOfKind(steps, "model").flatMap(({ turn }) => turn.calls);
+  let failedBefore = false;
   for (const earlier of calls.slice(0, calls.indexOf(call)).reverse()) {
     const result = resultOf(steps, earlier.id);
-    if (earlier.name === call.name && isDeepStrictEqual(earlier.arguments, call.arguments)) return !result?.failed;
-    if (result?.wrote) return false;
+    if (result?.refused) continue;
+    if (earlier.name === call.name && isDeepStrictEqual(earlier.arguments, call.arguments)) {
+      if (!result?.failed || failedBefore) return true;
+      failedBefore = true;
+    } else if (result?.wrote) return false;
   }
   return false;
 }

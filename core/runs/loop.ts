@@ -8,7 +8,7 @@ import type { Tool } from "../tools/tool.ts";
 import { limitOutcome, modelFailureOutcome, UNUSABLE_REPLIES } from "./explanations.ts";
 import { type Declared, passThroughGate, readInput, specOf, toolStep } from "./gate.ts";
 import type { Journal } from "./journal.ts";
-import type { LimitReason, LiveRun, Outcome } from "./runs.ts";
+import type { LimitReason, LiveRun, Outcome, RunReason } from "./runs.ts";
 import { type Prompt, resultOf, type Step, stepsOfKind, transcriptOf } from "./steps.ts";
 
 export interface Postponed {
@@ -25,7 +25,7 @@ export interface Brief<Closing extends z.ZodType> {
   /** Turns the closing call, or a reply with no call, into the outcome. Null means that the reply will not do. */
   conclude(ending: { input: z.output<Closing> } | { text: string }, steps: Step[]): Outcome | null;
   limits: Limits;
-  /** How often a rate limit or an outage is waited out. */
+  /** How many times in a row a rate limit or an outage is waited out. */
   retries: number;
 }
 
@@ -35,6 +35,13 @@ const LONGEST_BACKOFF_MS = 10 * MINUTE;
 const wrapUpMs = ({ maxSeconds }: Limits): number => Math.min(30 * SECOND, (maxSeconds * SECOND) / 4);
 const limitReached = (steps: Step[]): LimitReason | undefined =>
   stepsOfKind(steps, "nudge").find((s) => s.limit)?.limit;
+
+/** Work that was left undone is no all-clear. */
+const cutShort = (outcome: Outcome, reason: RunReason): Outcome => ({
+  reason,
+  ...outcome,
+  status: outcome.status === "quiet" ? "completed" : outcome.status,
+});
 
 function isStuck(steps: Step[]): boolean {
   const recent = stepsOfKind(steps, "model").slice(-MAX_USELESS_TURNS);
@@ -62,23 +69,25 @@ export async function runAgent<Closing extends z.ZodType>(
   const timeLeftMs = (): number => limits.maxSeconds * SECOND - journal.elapsedMs;
   const request = (): ModelRequest => ({ ...transcriptOf(steps), tools });
   const budget = () => ({ payer, maxUsd: limits.maxCost, spent: journal.spent });
+  const wasEmpty = `Your reply was empty. Go on, and end with ${closing.name}.`;
 
   /** Acts on a turn. Returns the outcome if the turn ends the run. */
   async function act(turn: Turn): Promise<Outcome | null> {
     const limit = limitReached(steps);
-    const closingCall = turn.calls.findLast((call) => call.name === closing.name);
-    const others = turn.calls.filter((call) => call !== closingCall);
+    const closingCalls = turn.calls.filter((call) => call.name === closing.name);
+    const others = turn.calls.filter((call) => call.name !== closing.name);
+    const closingCall = closingCalls.at(-1);
     const read = closingCall && readInput(closing, closingCall, turn);
     const ending = read && "input" in read ? read : { text: turn.text };
 
     if (limit) {
       const outcome = "input" in ending || turn.calls.length === 0 ? brief.conclude(ending, steps) : null;
-      return outcome ? { reason: limit, ...outcome } : limitOutcome(limit, limits);
+      return outcome ? cutShort(outcome, limit) : limitOutcome(limit, limits);
     }
     if (turn.calls.length === 0) {
       const outcome = brief.conclude(ending, steps);
-      if (!outcome) journal.note({ kind: "nudge", text: `Your reply was empty. Go on, and end with ${closing.name}.` });
-      return outcome && turn.cutOff ? { reason: "output_limit", ...outcome } : outcome;
+      if (!outcome) journal.note({ kind: "nudge", text: wasEmpty });
+      return outcome && turn.cutOff ? cutShort(outcome, "output_limit") : outcome;
     }
 
     const unanswered = others.filter((call) => !resultOf(steps, call.id));
@@ -88,10 +97,12 @@ export async function runAgent<Closing extends z.ZodType>(
     }
     if (!closingCall || !read || resultOf(steps, closingCall.id)) return null;
     // An ending written before the results of its own turn came in cannot have used them.
-    if ("input" in read && others.every((call) => resultOf(steps, call.id)?.wrote)) return brief.conclude(read, steps);
-    const text =
-      "problem" in read ? read.problem : `Read the other results first, then call ${closing.name} on its own.`;
-    journal.note(toolStep(closingCall, { text, failed: true, refused: true }));
+    const informed = others.every((call) => resultOf(steps, call.id)?.wrote);
+    const outcome = "input" in read && informed ? brief.conclude(read, steps) : null;
+    if (outcome) return outcome;
+    const advice = informed ? wasEmpty : `Read the other results first, then call ${closing.name} on its own.`;
+    const text = "problem" in read ? read.problem : advice;
+    for (const call of closingCalls) journal.note(toolStep(call, { text, failed: true, refused: true }));
     return null;
   }
 
@@ -104,7 +115,8 @@ export async function runAgent<Closing extends z.ZodType>(
   }
 
   function afterFailure(failure: ModelFailure): Outcome | Postponed {
-    const retries = stepsOfKind(steps, "model_failure").length - 1;
+    const sinceLastTurn = steps.slice(steps.findLastIndex((step) => step.kind === "model") + 1);
+    const retries = stepsOfKind(sinceLastTurn, "model_failure").length - 1;
     const postponeMs = Math.max(failure.retryAfterMs ?? 0, backoffMs(retries));
     const worthWaiting = isPassing(failure) && retries < brief.retries && postponeMs <= LONGEST_BACKOFF_MS;
     return worthWaiting ? { postponeMs } : modelFailureOutcome(failure);
