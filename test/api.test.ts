@@ -160,3 +160,13 @@ it.for(DATABASES)("refuses bad input in words that name the fault, on %s", async
   expect(await world.runsOf(odd)).toMatchObject([{ status: "completed" }]);
   expect(await api("POST /automations", { message: "a".repeat(300_000) })).toEqual(error(413, "too_large", "256 KB"));
 });
+
+it("asks for a zone when an automation that was made without one is given a time of day", async () => {
+  const world = await startWorld({ withSlack: false });
+  const { id, nextRunAt } = await world.create({ message: "Hello", when: "2027-02-01T12:00:00Z", zone: undefined });
+  const refused = await world.api(`PATCH /automations/${id}`, { when: "every day at 9am" });
+  expect(refused).toMatchObject({ status: 422, body: { error: { message: expect.stringContaining("time zone") } } });
+  expect((await world.api(`PATCH /automations/${id}`, { zone: "Asia/Tokyo" })).body.nextRunAt).toBe(nextRunAt);
+  const { body } = await world.api(`PATCH /automations/${id}`, { when: "every day at 9am" });
+  expect(body.nextRunAt).toBe("2027-01-14T00:00:00.000Z");
+});

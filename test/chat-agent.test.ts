@@ -136,3 +136,15 @@ it("lets a model that has read a result do nothing unasked but pause that automa
   expect(await world.rows("select id from runs where automation_id is not null")).toHaveLength(1);
   expect(await world.rows("select id from automations where version > 1")).toEqual([]);
 });
+
+it("hears what the asker adds in the thread before the first answer has come", async () => {
+  const world = await startWorld();
+  const first = Promise.withResolvers();
+  world.model.respond(() => (world.model.requests.length === 1 ? first.promise : { text: "Weekdays it is." }));
+  const mention = await world.slack.say({ user: ANA, channel: TEAM, text: "@errand a daily poem" });
+  await world.model.waitForRequest();
+  await world.slack.say({ user: ANA, channel: TEAM, thread: mention.ts, text: "weekdays only" });
+  first.resolve({ text: "About what?" });
+  await world.idle();
+  expect(world.botMessages().map(({ plain }) => plain)).toEqual(["About what?", "Weekdays it is."]);
+});

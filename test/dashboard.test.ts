@@ -110,7 +110,7 @@ it("takes an agent task from a sentence through the form to a result, a follow-u
   );
   await page.getByRole("link", { name: "<b>Tea</b> watch" }).click();
   await press("Pause");
-  await sees("watch · paused");
+  await page.getByRole("heading", { name: "watch paused" }).waitFor();
   expect(world.site.requests).toEqual(["/prices"]);
 
   await press("Sign out");
@@ -145,7 +145,7 @@ it("takes a sign-in link once and for a while, and not from a preview", async ()
   expect(await status({ cookie })).toBe(401);
 });
 
-it("shows a member nothing of the owner's, and takes no form from another site", async () => {
+it("shows a member nothing of the owner's, takes no form from another site, and ends with the membership", async () => {
   const world = await startWorld();
   const { id } = await world.create({ message: "The owner's secret" });
   const { runId } = (await world.api(`POST /automations/${id}/runs`)).body;
@@ -173,4 +173,8 @@ it("shows a member nothing of the owner's, and takes no form from another site",
   expect(await statusOf("/chat/messages", { text: "hello", thread: messageId })).toBe(404);
   expect(await statusOf("/chat/messages", { text: "hello" }, { origin: "http://localhost:1" })).toBe(403);
   expect(await world.rows("select id from web_messages")).toHaveLength(1);
+
+  world.slack.addUser({ id: ANA, name: "ana", deleted: true });
+  world.setTime("2027-01-13T15:31:00Z");
+  expect((await fetch(`${world.url()}/chat`, { headers: { cookie } })).status).toBe(401);
 });

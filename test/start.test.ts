@@ -1,7 +1,7 @@
-import { statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { readSettings } from "../scripts/settings.ts";
+import { Environment, readSettings } from "../scripts/settings.ts";
 import { freePort } from "./support/postgres.ts";
 import { spawnErrand } from "./support/process.ts";
 import { freshDatabase, needs, scratchFolder, startSurroundings } from "./support/world.ts";
@@ -90,4 +90,10 @@ it("migrates once when three processes start together on an empty Postgres", asy
       redirect: "manual",
     });
   expect((await Promise.all(urls.map(signIn))).map(({ status }) => status).sort()).toEqual([303, 401, 401]);
+});
+
+it("documents every setting, and no others", () => {
+  const page = readFileSync(join(import.meta.dirname, "../docs/settings.md"), "utf8");
+  const documented = [...page.matchAll(/^\| `([A-Z_]+)`/gm)].map(([, name]) => name);
+  expect(documented.sort()).toEqual(Object.keys(Environment.shape).sort());
 });

@@ -115,7 +115,7 @@ it("opens the next socket before it lets go of a worn one", { timeout: 10_000 },
   expect(String(await once(worn, "message"))).toContain("late");
   await once(worn, "close");
   expect(surface.health().connected).toBe(true);
-  expect(logLines).toHaveLength(1);
+  expect(logLines).toEqual([]);
 });
 
 it.each([

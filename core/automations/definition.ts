@@ -17,6 +17,8 @@ export interface Definition {
   /** Null when it runs only by hand. */
   schedule: Schedule | null;
   zone: string;
+  /** Nobody gave a zone and the schedule needs none, so `zone` is UTC only for showing times. */
+  zoneUnknown?: true;
   destinations: Chat[];
   limits: Limits;
 }

@@ -124,15 +124,10 @@ export function proposalCard(
       note(`${aspect} now:`),
       quote(show(before)),
       note("It would become:"),
-      quote(show(after)),
+      aspect === "Schedule" ? timing(actor, after, true) : quote(show(after)),
     ]);
   return {
-    blocks: [
-      paragraph("Change ", strong(before.title), "?"),
-      ...changes,
-      timing(actor, after, true),
-      note(whatHappens(actor, after)),
-    ],
+    blocks: [paragraph("Change ", strong(before.title), "?"), ...changes, note(whatHappens(actor, after))],
     buttons: [button("Apply", actionOf("apply", id), "primary"), button("Cancel", actionOf("cancel", id))],
   };
 }

@@ -6,6 +6,7 @@ import { orderedId } from "../store/ids.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { Place } from "../store/shapes.ts";
 import type { Change, Store } from "../store/store.ts";
+import type { Db } from "../store/tables.ts";
 import { shorten } from "../store/text.ts";
 
 interface ChatInput {
@@ -26,10 +27,18 @@ const REMEMBERED_CHARACTERS = 3000;
 /** A thread stays one conversation for good. Outside one, a long silence starts afresh. */
 const REMEMBERED_OUTSIDE_THREADS_MS = 12 * HOUR;
 
+const conversationAt = ({ surface, chat, thread }: Place): string => [surface, chat, thread].join(" ");
+
+/** Who began a thread that Errand is still working on its first answer in. */
+export async function firstAskerIn(db: Db, place: Place): Promise<string | undefined> {
+  const runs = db.selectFrom("runs").select("person_id").where("conversation", "=", conversationAt(place));
+  return (await runs.orderBy("id").limit(1).executeTakeFirst())?.person_id;
+}
+
 /** A sentence is a run like any other, so it is stored, limited, billed and resumed in the same way. */
 export function startChatRun({ person, room }: Actor, text: string, place: Place, about: Subject): Change {
-  const { surface, chat, privateHandle } = place;
-  const conversation = [surface, chat, privateHandle ? `only ${person.id}` : place.thread].join(" ");
+  const { privateHandle } = place;
+  const conversation = conversationAt(privateHandle ? { ...place, thread: `only ${person.id}` } : place);
   return async (tx) => {
     const waiting = await tx.db
       .selectFrom("runs")

@@ -81,7 +81,7 @@ export function chatTools({ actor, place, runId, confinedTo }: ChatSetting): Too
 
   const create = defineTool({
     name: "create_automation",
-    description: "Draft a new automation or reminder.",
+    description: "Make an automation. A reminder to the person is on at once; anything else is a draft.",
     effect: "draft",
     input: CreateInput,
     async run({ assumed, ...fields }) {

@@ -4,7 +4,7 @@ import { createAutomation, editAutomation } from "../operations/editing.ts";
 import { changeZone, scheduleRefusal } from "../operations/schedules.ts";
 import { createSignInLink, SIGN_IN_MINUTES } from "../people/sessions.ts";
 import { NO_MODEL } from "../runs/explanations.ts";
-import { extractSchedule, parseSchedule } from "../schedule/index.ts";
+import { extractSchedule, parseSchedule, type ScheduleContext } from "../schedule/index.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { Change } from "../store/store.ts";
 import { helpMessage } from "./help.ts";
@@ -58,7 +58,7 @@ const unquoted = (text: string): string => /^["“`]([^"“”`]+)["”`]$/.exec
 /** "What the weather is" has to be found out, not repeated back. */
 const ASKS_TO_FIND_OUT = /^(what|which|whether|if|how|why|who|when|where|with)\b/i;
 
-const contextOf = ({ person, core }: Actor): { zone: string; now: Date } => ({
+const contextOf = ({ person, core }: Actor): ScheduleContext => ({
   zone: person.zone ?? "UTC",
   now: core.store.clock.now(),
 });

@@ -1,6 +1,6 @@
 import type { Core } from "../operations/actor.ts";
-import { type Account, admit, findAdmission } from "../people/admission.ts";
-import { WEB } from "../people/people.ts";
+import { type Account, accountsOf, admit, findAdmission } from "../people/admission.ts";
+import { type Person, WEB } from "../people/people.ts";
 import { resolveZone } from "../schedule/index.ts";
 import { MINUTE } from "../store/clock.ts";
 import { oneLine, shorten, storable } from "../store/text.ts";
@@ -30,4 +30,11 @@ export async function identify({ store, surfaces }: Core, account: Account): Pro
     directChat: known?.directChat ?? (await surface.directChat(account.userId)),
   };
   return store.transact((tx) => admit(tx, account, member));
+}
+
+/** For a dashboard session, which can outlast a membership: someone who has been deactivated sends no event. */
+export async function isStillAdmitted(core: Core, person: Person): Promise<boolean> {
+  if (person.role === "owner") return true;
+  const accounts = await accountsOf(core.store.db, person.id);
+  return (await Promise.all(accounts.map((account) => identify(core, account)))).includes(person.id);
 }

@@ -4,6 +4,7 @@ import type { Core } from "../operations/actor.ts";
 import { findAdmission } from "../people/admission.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import { storable } from "../store/text.ts";
+import { firstAskerIn } from "./chat-runs.ts";
 import type { InboundEvent, Inbox, PressEvent } from "./events.ts";
 import { editForm } from "./forms.ts";
 import { identify, MEMBERS_ONLY } from "./identify.ts";
@@ -22,7 +23,8 @@ export function createInbox(core: Core): Inbox {
   async function isForUs(event: InboundEvent): Promise<boolean> {
     if (event.type !== "message" || event.addressed === "errand") return true;
     if (event.addressed === "someone_else" || !event.thread || !event.text.trim()) return false;
-    const ownerId = (await findThread(store.db, event.surface, event.chat, event.thread))?.ownerId;
+    const thread = await findThread(store.db, event.surface, event.chat, event.thread);
+    const ownerId = thread ? thread.ownerId : await firstAskerIn(store.db, event);
     return Boolean(ownerId) && ownerId === (await findAdmission(store.db, event))?.personId;
   }
 

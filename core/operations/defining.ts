@@ -59,9 +59,9 @@ function taskOf({ instruction, message, agent }: Given, before: Task | undefined
 function scheduleOf({ when }: Given, zone: string | null, before: Definition | undefined, now: Date): Schedule | null {
   if (when === null || BY_HAND.test(when ?? "")) return null;
   if (when) return readSchedule(when, zone, now);
-  if (!before?.schedule || zone === before.zone) return before?.schedule ?? null;
-  // A new zone keeps the wall-clock time. An interval has none, and keeps its rhythm.
-  if (before.schedule.kind === "interval") return { ...before.schedule, zone: zone ?? before.zone };
+  if (!before?.schedule || !zone || zone === before.zone) return before?.schedule ?? null;
+  // A new zone keeps the wall-clock time. An interval has none, nor has what was made without a zone.
+  if (before.schedule.kind === "interval" || before.zoneUnknown) return { ...before.schedule, zone };
   return readSchedule(describeSchedule(before.schedule), zone, now);
 }
 
@@ -69,7 +69,7 @@ function scheduleOf({ when }: Given, zone: string | null, before: Definition | u
 export async function define(actor: Actor, fields: unknown, before?: Definition): Promise<Definition> {
   const given = parseInput(Fields, fields);
   const task = taskOf(given, before?.task);
-  const zone = given.zone ? readZone(given.zone) : (before?.zone ?? actor.person.zone);
+  const zone = given.zone ? readZone(given.zone) : before && !before.zoneUnknown ? before.zone : actor.person.zone;
   const schedule = scheduleOf(given, zone, before, actor.core.store.clock.now());
   const chosenTitle = before && before.title !== titleFrom(before.task) ? before.title : undefined;
   const limits = before?.limits ?? DEFAULT_LIMITS;
@@ -78,6 +78,7 @@ export async function define(actor: Actor, fields: unknown, before?: Definition)
     task,
     schedule,
     zone: schedule?.zone ?? zone ?? "UTC",
+    ...(!zone && { zoneUnknown: true }),
     destinations: before && !given.to ? before.destinations : await resolveDestinations(actor, given.to ?? ["here"]),
     limits: {
       maxCost: given.maxCost ?? limits.maxCost,

@@ -31,6 +31,9 @@ export const findAdmission = (db: Db, { surface, userId }: Account): Promise<Adm
     .where("user_id", "=", userId)
     .executeTakeFirst();
 
+export const accountsOf = (db: Db, personId: string): Promise<Account[]> =>
+  db.selectFrom("identities").select(["surface", "user_id as userId"]).where("person_id", "=", personId).execute();
+
 interface Member {
   name: string;
   zone: string | null;

@@ -32,11 +32,16 @@ const finish = {
   description: "End the run with its result.",
   input: z.object({
     headline: z.string().trim().min(1).describe("One short line that states the finding itself"),
-    report: z.string().optional().describe("Details in Markdown. Leave out if the headline says it all"),
+    report: z
+      .string()
+      .optional()
+      .describe("Details in Markdown, shown under the headline. Leave out if that says it all"),
     outcome: z
       .enum(["done", "nothing_to_report", "failed"])
       .optional()
-      .describe("failed: the task could not be done, and the headline says why"),
+      .describe(
+        "done (default), even in part; nothing_to_report posts only the headline; failed: none of it could be done",
+      ),
   }),
 };
 

@@ -16,6 +16,7 @@ describe("splitting timing from text", () => {
     ["every weekday at 9 to check in", "Every weekday at 09:00", "check in"],
     ["at 9am to stretch every day", "Every day at 09:00", "stretch"],
     ["to check in in 5 minutes", today("10:25"), "check in"],
+    ["in 5 min :tada: party", today("10:25"), ":tada: party"],
     ["to do that tomorrow", tomorrow("09:00"), "do that"],
     ["to stretch for 5 minutes every hour", "Every hour", "stretch for 5 minutes"],
     ["about the 3pm meeting at 2:45pm", today("14:45"), "about the 3pm meeting"],

@@ -99,6 +99,8 @@ function rejoin(timing: string, connector: string, text: string): string {
 function startOfText(sentence: Sentence, head: ClauseRun): number {
   const [next, afterNext] = sentence.tokens.slice(head.end);
   if (!next) return head.end;
+  const opensEmoji = next.text === ":" && next.gap !== "" && afterNext?.gap === "" && afterNext.kind !== "number";
+  if (opensEmoji) return head.end;
   const isConnector = CONNECTORS.has(next.text) && (next.kind === "symbol" || afterNext?.gap !== "");
   const goesOn = isConnector ? opensRange(next, afterNext) : mayContinueHead(sentence.tokens, head.end);
   if (goesOn && head.clauses.length > 0) refuseTiming(sentence, head.end, sentence.tokens.length);

@@ -3,5 +3,5 @@ export { extractSchedule } from "./extract.ts";
 export { latestFiring, nextFiring, nextFirings, shortestGapMs } from "./firings.ts";
 export { parseSchedule } from "./parse.ts";
 export type { ScheduleRefusal } from "./refusal.ts";
-export type { Schedule } from "./schedule.ts";
+export type { Schedule, ScheduleContext } from "./schedule.ts";
 export { resolveZone } from "./zones.ts";

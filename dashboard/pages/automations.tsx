@@ -115,9 +115,12 @@ export const automationRoutes = new Hono<SignedIn>()
       c,
       title,
       <main>
-        <h1>{title}</h1>
+        <h1>
+          {title}{" "}
+          <Badge kind={automation.state}>{automation.deletedAt ? "deleted" : STATE_WORDS[automation.state]}</Badge>
+        </h1>
         <section class="panel">
-          <Blocks blocks={automationCard(actor, automation).blocks} />
+          <Blocks blocks={automationCard(actor, { ...automation, deletedAt: null }).blocks.slice(1)} />
           {!automation.deletedAt && <Controls automation={automation} />}
         </section>
         <h2>Runs</h2>

@@ -1,5 +1,6 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { isStillAdmitted } from "../../core/conversation/identify.ts";
 import { actAs, type Core } from "../../core/operations/actor.ts";
 import { setZone, WEB } from "../../core/people/people.ts";
 import { personOfSession, SESSION_MS, SIGN_IN_MINUTES, signIn, signOut } from "../../core/people/sessions.ts";
@@ -20,7 +21,9 @@ export const requireSession =
   (core: Core): MiddlewareHandler<SignedIn> =>
   async (c, next) => {
     const person = await personOfSession(core.store, getCookie(c, SESSION_COOKIE) ?? "");
-    if (!person) return page(c, "Sign in", <Notice title="Sign in with a link">{HOW_TO_GET_A_LINK}</Notice>, 401);
+    if (!person || !(await isStillAdmitted(core, person))) {
+      return page(c, "Sign in", <Notice title="Sign in with a link">{HOW_TO_GET_A_LINK}</Notice>, 401);
+    }
     c.set("actor", actAs(core, person, { via: "dashboard", surface: WEB }));
     return next();
   };
