@@ -33,19 +33,16 @@ export async function timeInterfaces(
     if (!response.ok) throw new Error(`${path} answered ${response.status}`);
     await response.text();
   };
-  const chat = (text: string) => async (): Promise<void> => {
-    const answer = Promise.withResolvers<void>();
-    const stop = slack.onMessage(answer.resolve);
-    await slack.say({ user: PERSON, channel: slack.dmOf(PERSON), text });
-    await answer.promise;
-    stop();
+  const chat = (text: string, expected: string) => async (): Promise<void> => {
+    const asked = await slack.say({ user: PERSON, channel: slack.dmOf(PERSON), text });
+    await slack.waitFor(({ at, plain }: { at: number; plain: string }) => at > asked.at && plain.includes(expected));
   };
   const [run] = (await errand.api("GET /runs?limit=1")).body.items;
 
   return {
-    "Slack: remind me …": await medianMs(chat("remind me in 3 hours to stretch")),
-    "Slack: list": await medianMs(chat("list")),
-    "Slack: a sentence, instant model": await medianMs(chat("what can you do for me?")),
+    "Slack: remind me …": await medianMs(chat("remind me in 3 hours to stretch", "stretch · on")),
+    "Slack: list": await medianMs(chat("list", "stretch")),
+    "Slack: a sentence, instant model": await medianMs(chat("what can you do for me?", "Good morning")),
     "API: create": await medianMs(() => errand.api("POST /automations", { message: "Hello", when: "in 3 hours" })),
     "API: list automations": await medianMs(() => errand.api("GET /automations")),
     "API: list runs": await medianMs(() => errand.api("GET /runs")),

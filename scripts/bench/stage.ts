@@ -40,6 +40,7 @@ export async function startStage() {
     const at = Math.round(Date.now() + LEAD_MS + count * subject.msToSchedule);
     await subject.schedule(channels, at, options.instruction);
     const last = Math.max(...(await Promise.all(arrivals)));
+    modelMs = 0;
     // Lets the subject finish its bookkeeping before anything else is measured.
     await sleep(Math.min(20 + count, 500));
     return last - at;
