@@ -107,7 +107,8 @@ async function buildIfNeeded() {
   );
   if ([...sources, join(root, "package.json")].every((source) => changedAt(source) < changedAt(entry))) return;
   rmSync(dirname(entry), { recursive: true, force: true });
-  await (await import("esbuild")).build({
+  const { build, stop } = await import("esbuild");
+  await build({
     absWorkingDir: root,
     entryPoints: ["scripts/errand.ts", ...sources.filter((source) => source.endsWith("-worker.ts"))],
     entryNames: "[name]",
@@ -119,6 +120,7 @@ async function buildIfNeeded() {
     format: "esm",
     target: `node${NODE_MAJOR}`,
   });
+  await stop();
 }
 
 /** @type {(name: string, extra: string[]) => void} */
