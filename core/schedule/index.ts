@@ -1,3 +1,12 @@
+export {
+  calendarUrlOf,
+  followsWallClock,
+  mostFiringsInADay,
+  parseResumeTime,
+  slowedTo,
+  withCalendarDates,
+  withZone,
+} from "./adjust.ts";
 export { describeSchedule, scheduleNotes } from "./describe.ts";
 export { extractSchedule } from "./extract.ts";
 export { latestFiring, nextFiring, nextFirings, shortestGapMs } from "./firings.ts";
