@@ -9,6 +9,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { sql } from "kysely";
 import type { Inbox } from "../core/conversation/events.ts";
 import type { Core } from "../core/operations/actor.ts";
+import { Question } from "../core/operations/schedules.ts";
 import { Refusal } from "../core/store/refusal.ts";
 import { apiRoutes, type OwnerKey } from "./api/routes.ts";
 import { type SignedIn, STATUS_OF } from "./context.ts";
@@ -34,8 +35,9 @@ function problem(
   status: ContentfulStatusCode,
   code: string,
   message: string,
+  choices?: string[],
 ): Response | Promise<Response> {
-  if (c.req.path.startsWith("/api/")) return c.json({ error: { code, message } }, status);
+  if (c.req.path.startsWith("/api/")) return c.json({ error: { code, message, choices } }, status);
   if (c.req.header("accept") === "text/plain") return c.text(message, status);
   const title = status === 404 ? "Not found" : "That did not work";
   const body = (
@@ -96,7 +98,15 @@ export function createDashboard(core: Core, inbox: Inbox, ownerKey: OwnerKey): H
     .route("/runs", runRoutes)
     .notFound((c) => problem(c, 404, "not_found", "There is nothing at this address."))
     .onError((error, c) => {
-      if (error instanceof Refusal) return problem(c, STATUS_OF[error.code], error.code, error.message);
+      if (error instanceof Refusal) {
+        return problem(
+          c,
+          STATUS_OF[error.code],
+          error.code,
+          error.message,
+          error instanceof Question ? error.choices : undefined,
+        );
+      }
       if (error instanceof HTTPException) {
         const message =
           error.message || "This request did not come from Errand's own page. Reload the page and try again.";

@@ -7,6 +7,7 @@ const statements = [
     name text not null,
     role text not null check (role in ('owner', 'admin', 'member')),
     zone text,
+    browser_zone text,
     signed_in_at timestamptz,
     created_at timestamptz not null
   )`,
@@ -50,11 +51,19 @@ const statements = [
     origin json not null,
     shared_with text[] not null,
     next_run_at timestamptz,
+    resume_at timestamptz check (resume_at is null or state = 'paused'),
+    skipped_through timestamptz,
+    model_runs_a_day integer not null,
+    calendar_read_at timestamptz,
+    calendar_failing boolean not null default false,
     created_at timestamptz not null,
     deleted_at timestamptz,
     check (next_run_at is null or (state = 'active' and deleted_at is null))
   )`,
   `create index automations_due on automations (next_run_at) where next_run_at is not null`,
+  `create index automations_resuming on automations (resume_at) where resume_at is not null`,
+  `create index automations_with_calendar on automations (calendar_read_at) where calendar_read_at is not null`,
+  `create index automations_using_model on automations (owner_id) include (id, model_runs_a_day) where model_runs_a_day > 0`,
   `create index automations_of_owner on automations (owner_id, created_at, id)`,
   `create index automations_shared on automations using gin (shared_with)`,
   `create index automations_deleted on automations (deleted_at) where deleted_at is not null`,
@@ -142,6 +151,13 @@ const statements = [
     primary key (surface, key)
   )`,
   `create index inbox_of_person on inbox (person_id, received_at)`,
+
+  `create table questions (
+    id text primary key,
+    person_id text not null references people,
+    waiting json not null,
+    asked_at timestamptz not null
+  )`,
 
   `create table deliveries (
     id text primary key,

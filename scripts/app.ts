@@ -18,6 +18,7 @@ import type { Clock } from "../core/store/clock.ts";
 import { SURFACE_NAMES } from "../core/store/jobs.ts";
 import { Refusal } from "../core/store/refusal.ts";
 import { startWorker, type Worker } from "../core/store/worker.ts";
+import { createHolidayReader } from "../core/tools/calendar/holiday-calendar.ts";
 import { createFetchPage } from "../core/tools/fetch-page/index.ts";
 import { startDispatcher } from "../core/triggers/dispatcher.ts";
 import { createDashboard } from "../dashboard/app.tsx";
@@ -49,7 +50,7 @@ function startWorkers(core: Core, concurrency: number): Worker[] {
     startWorker(store, "inbox", PLACES.inbox, createEventHandler(core)),
     startWorker(store, "chat_run", PLACES.chat, createRunner(store, createChatExecutor(core))),
     ...SURFACE_NAMES.map((name) => startWorker(store, `deliver_${name}`, PLACES.deliveries, sender)),
-    startHousekeeping(store),
+    startHousekeeping(core),
   ];
 }
 
@@ -79,6 +80,8 @@ export async function startApp(settings: Settings, clock: Clock): Promise<App> {
     surfaces,
     models: settings.model && (await import("../core/models/gateway.ts")).createGateway(settings.model),
     tools: [createFetchPage(settings.allowedHosts)],
+    fillHolidays: createHolidayReader(settings.allowedHosts),
+    dailyRuns: settings.dailyRuns,
     publicUrl: publicUrlOf(settings, port),
     shortestSeconds: settings.shortestSeconds,
   };

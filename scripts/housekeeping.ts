@@ -1,10 +1,13 @@
 import { UNDO_DELETE_DAYS } from "../core/automations/automations.ts";
+import type { Core } from "../core/operations/actor.ts";
 import { after, DAY, MINUTE } from "../core/store/clock.ts";
 import { type Loop, startLoop } from "../core/store/loop.ts";
 import type { Store } from "../core/store/store.ts";
+import { refreshHolidays } from "../core/triggers/holiday-refresh.ts";
 
 /** Longer than any platform goes on repeating an event. */
 const REMEMBER_EVENTS_DAYS = 7;
+const KEEP_QUESTIONS_DAYS = 7;
 const PURGED_AT_ONCE = 100;
 
 async function tidy({ db, clock, maintain }: Store): Promise<void> {
@@ -15,16 +18,17 @@ async function tidy({ db, clock, maintain }: Store): Promise<void> {
     .where("received_at", "<", daysAgo(REMEMBER_EVENTS_DAYS))
     .where("event", "is", null)
     .execute();
+  await db.deleteFrom("questions").where("asked_at", "<", daysAgo(KEEP_QUESTIONS_DAYS)).execute();
   const pastUndoing = db.selectFrom("automations").select("id").where("deleted_at", "<", daysAgo(UNDO_DELETE_DAYS));
   await db.deleteFrom("automations").where("id", "in", pastUndoing.limit(PURGED_AT_ONCE)).execute();
   await maintain();
 }
 
-export function startHousekeeping(store: Store): Loop {
+export function startHousekeeping({ store, fillHolidays }: Core): Loop {
   // The first pass waits, so that it does not stand between a restart and the runs that are due.
   let justStarted = true;
   return startLoop("housekeeping", store.log, async () => {
-    if (!justStarted) await tidy(store);
+    if (!justStarted) await Promise.all([tidy(store), refreshHolidays(store, fillHolidays)]);
     justStarted = false;
     return MINUTE;
   });

@@ -48,6 +48,7 @@ export const Environment = z.object({
   SLACK_SIGNING_SECRET: token.optional(),
   SLACK_API_URL: webUrl.optional(),
   ERRAND_CONCURRENCY: whole(1, 10_000).default(64),
+  ERRAND_DAILY_RUNS: whole(1, 100_000_000).default(50),
   ERRAND_MIN_INTERVAL_SECONDS: whole(1, 86_400).default(60),
   ERRAND_MIN_MODEL_INTERVAL_SECONDS: whole(1, 86_400).default(1800),
   ERRAND_ALLOW_HOSTS: z.string().default(""),
@@ -68,6 +69,7 @@ export interface Settings {
   model: ModelSettings | null;
   slack: SlackSettings | null;
   concurrency: number;
+  dailyRuns: number;
   shortestSeconds: { agent: number; message: number };
   allowedHosts: AllowedHost[];
   logLevel: string;
@@ -136,6 +138,7 @@ export function readSettings(env: NodeJS.Dict<string>): Settings {
     apiKey: given.ERRAND_API_KEY,
     model: modelOf(given),
     slack: slackOf(given),
+    dailyRuns: given.ERRAND_DAILY_RUNS,
     concurrency: given.ERRAND_CONCURRENCY,
     shortestSeconds: { agent: given.ERRAND_MIN_MODEL_INTERVAL_SECONDS, message: given.ERRAND_MIN_INTERVAL_SECONDS },
     allowedHosts: allowedHostsOf(given.ERRAND_ALLOW_HOSTS),

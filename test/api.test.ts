@@ -51,7 +51,7 @@ it("creates, reads, changes, pauses, resumes, deletes and restores an automation
     [`PATCH ${path}`, { active: true, when: null }, { state: "active", when: null, nextRunAt: null }],
   ])
     expect(await api(route, body), route).toMatchObject({ status: 200, body: expected });
-  expect(await api(`PATCH ${path}`, { title: "Lost", when: "every minute" })).toEqual(error(422, "bad_schedule"));
+  expect(await api(`PATCH ${path}`, { title: "Lost", when: "every minute" })).toMatchObject(error(422, "bad_schedule"));
 
   expect((await api(`DELETE ${path}`)).status).toBe(204);
   for (const route of [`GET ${path}`, `POST ${path}/pause`, `POST ${path}/resume`, `POST ${path}/runs`])

@@ -80,13 +80,19 @@ it("does two things for one sentence, and says when only one could be done", asy
   const stretch = { title: "Stretch", message: "stretch", when: "in 1 hour", to: "me" };
   script(world, {
     two: [both(NEWS, stretch)],
-    wordless: [both({ ...NEWS, when: "every minute" }, { ...NEWS, title: "Weather" })],
-    half: [both({ ...NEWS, when: "every minute" }, { ...NEWS, title: "Sport" }), { text: "The first is too often." }],
+    wordless: [both({ ...NEWS, when: "every blue moon" }, { ...NEWS, title: "Weather" })],
+    half: [
+      both({ ...NEWS, when: "every blue moon" }, { ...NEWS, title: "Sport" }),
+      { text: "I could not read the first." },
+    ],
   });
   expect(await answersTo(world, "two")).toHaveLength(2);
   expect(await statesIn(world)).toEqual({ News: "draft", Stretch: "active" });
-  expect(await answersTo(world, "half")).toEqual([expect.stringContaining("Sport · draft"), "The first is too often."]);
-  expect((await answersTo(world, "wordless")).at(-1)).toContain("at most every 30 minutes");
+  expect(await answersTo(world, "half")).toEqual([
+    expect.stringContaining("Sport · draft"),
+    "I could not read the first.",
+  ]);
+  expect((await answersTo(world, "wordless")).at(-1)).toContain("can't read");
 });
 
 it("answers the owner from what a run read, and a colleague only from what was posted", async () => {

@@ -35,7 +35,8 @@ describe("with no model", () => {
     expect(await answer("restore plant")).toContain("matches no deleted automation");
 
     expect(await answer("timezone")).toContain("Europe/Berlin");
-    expect(await answer("set my time zone to asia/tokyo")).toContain("will use Asia/Tokyo");
+    expect(await answer("set my time zone to asia/tokyo")).toContain("is now Asia/Tokyo");
+    await world.idle();
     expect(await answer("zone Mars/Olympus")).toContain('I do not know the time zone "Mars/Olympus"');
     expect(await answer("remind me tomorrow at 9am to call")).toContain("09:00 (Asia/Tokyo)");
 
@@ -105,7 +106,7 @@ describe("with no model", () => {
     const world = await startWorld({ withModel: false });
     for (const [text, answer] of [
       ["remind me today at 9am to call Sam", /passed|past/],
-      ["remind me on 3/4 to call Sam", /Say “remind me .*call Sam” or “remind me .*call Sam”/],
+      ["remind me on 3/4 to call Sam", /Which do you mean/],
       ["remind me to call Sam", /when/i],
       ["remind me in 1 hour", /What should I remind you of/],
       ["remind me every 10 seconds to blink", /minute/],

@@ -178,3 +178,17 @@ it("shows a member nothing of the owner's, takes no form from another site, and 
   world.setTime("2027-01-13T15:31:00Z");
   expect((await fetch(`${world.url()}/chat`, { headers: { cookie } })).status).toBe(401);
 });
+
+it("follows the browser to a new zone, and offers to move the automations", async () => {
+  const world = await startWorld({ withSlack: false, withModel: false });
+  const cookie = await sessionFrom(await world.apps[0].ownerSignInLink());
+  const write = async (text, zone) => {
+    await post(`${world.url()}/chat/messages`, { text, zone }, { cookie });
+    await world.idle();
+    return (await fetch(`${world.url()}/chat/conversation`, { headers: { cookie } })).text();
+  };
+  expect(await write("remind me every day at 9am to stretch", "Europe/Berlin")).not.toContain("Move them");
+  const conversation = await write("zone", "Asia/Tokyo");
+  expect(conversation).toContain("These still keep the clock of Europe/Berlin");
+  expect(conversation).toContain("Your time zone is Asia/Tokyo");
+});

@@ -263,3 +263,16 @@ it("lets neither a hung model nor one person's backlog delay anyone else", async
   gate.resolve(finish("Slow result"));
   await world.idle();
 });
+
+it("stops an automation whose schedule cannot be worked out, says so, and fires the others", async () => {
+  const world = await startWorld();
+  const [broken] = await Promise.all(
+    ["Broken", "Sound"].map((message) => world.create({ message, when: "0 16 * * *", to })),
+  );
+  await world.rows(`update automation_versions set definition = jsonb_set(definition::jsonb, '{schedule}', 'null')::json
+                    where automation_id = '${broken.id}'`);
+  world.setTime("2027-01-13T16:00:00Z");
+  await world.idle();
+  expect(world.botMessages().map(({ plain }) => plain)).toEqual(["Sound"]);
+  expect(await noticesOf(world)).toEqual([expect.stringContaining("can no longer work out its schedule")]);
+});

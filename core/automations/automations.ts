@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { circlesReachedBy } from "../people/permissions.ts";
-import { nextFiring } from "../schedule/index.ts";
+import { calendarUrlOf, nextFirings } from "../schedule/index.ts";
+import { after } from "../store/clock.ts";
 import { shortId } from "../store/ids.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { Chat } from "../store/shapes.ts";
 import type { Tx } from "../store/store.ts";
 import type { AutomationState, Db } from "../store/tables.ts";
-import type { Definition } from "./definition.ts";
+import { type Definition, modelRunsADay } from "./definition.ts";
 
 export interface Automation {
   id: string;
@@ -18,6 +19,10 @@ export interface Automation {
   origin: Chat;
   sharedWith: string[];
   nextRunAt: Date | null;
+  /** When a pause ends by itself. */
+  resumeAt: Date | null;
+  /** The latest slot that a person asked to skip. */
+  skippedThrough: Date | null;
   createdAt: Date;
   deletedAt: Date | null;
 }
@@ -32,6 +37,7 @@ export const selectAutomations = (db: Db) =>
     .selectFrom("automations as a")
     .select(["a.id", "a.owner_id as ownerId", "a.state", "a.version", "a.origin", "a.shared_with as sharedWith"])
     .select(["a.next_run_at as nextRunAt", "a.created_at as createdAt", "a.deleted_at as deletedAt"])
+    .select(["a.resume_at as resumeAt", "a.skipped_through as skippedThrough"])
     // A subquery and not a join: a row lock that had to wait checks a join against the old version, and loses the row.
     .select((query) =>
       query
@@ -52,12 +58,33 @@ export async function lockAutomation(tx: Tx, id: string): Promise<Automation | u
   return findAutomation(tx.db, id);
 }
 
+/** The slots that will run if it is on, or once it is: none that was skipped, and none before a pause ends. */
+export function comingRuns(
+  {
+    definition: { schedule },
+    resumeAt,
+    skippedThrough,
+  }: Pick<Automation, "definition" | "resumeAt" | "skippedThrough">,
+  now: Date,
+  count: number,
+): Date[] {
+  const from = resumeAt ? after(resumeAt, -1) : now;
+  return schedule ? nextFirings(schedule, skippedThrough && skippedThrough > from ? skippedThrough : from, count) : [];
+}
+
 function nextRunOf(next: Automation, before: Automation | undefined, now: Date): Date | null {
   const { schedule } = next.definition;
   if (next.state !== "active" || next.deletedAt || !schedule) return null;
-  // A slot that is due but not yet claimed must survive an edit that leaves the schedule alone.
-  if (before?.nextRunAt && isDeepStrictEqual(before.definition.schedule, schedule)) return before.nextRunAt;
-  const firing = nextFiring(schedule, now);
+  // A slot that is due but not yet claimed must survive an edit that leaves the timing alone.
+  const sameTiming =
+    next.skippedThrough === before?.skippedThrough && isDeepStrictEqual(before.definition.schedule, schedule);
+  if (before?.nextRunAt && sameTiming) return before.nextRunAt;
+  // Resuming early counts from now, and resuming on time from the pause's end, however late that is noticed.
+  const [firing] = comingRuns(
+    { ...next, resumeAt: next.resumeAt && next.resumeAt <= now ? next.resumeAt : null },
+    now,
+    1,
+  );
   if (firing) return firing;
   throw new Refusal(
     "bad_schedule",
@@ -74,10 +101,24 @@ async function save(tx: Tx, next: Automation, before: Automation | undefined, au
     version: (before?.version ?? 0) + (definition === before?.definition ? 0 : 1),
     sharedWith: state === "draft" ? [] : circlesReachedBy(definition.destinations),
     nextRunAt: nextRunOf(next, before, tx.now),
+    resumeAt: state === "paused" && !next.deletedAt ? next.resumeAt : null,
   };
-  const { version, sharedWith: shared_with, nextRunAt: next_run_at, deletedAt: deleted_at } = saved;
-  const origin = JSON.stringify(saved.origin);
-  const columns = { state, version, title: definition.title, origin, shared_with, next_run_at, deleted_at };
+  const { version, nextRunAt, resumeAt } = saved;
+  const columns = {
+    state,
+    version,
+    title: definition.title,
+    origin: JSON.stringify(saved.origin),
+    shared_with: saved.sharedWith,
+    next_run_at: nextRunAt,
+    resume_at: resumeAt,
+    skipped_through: saved.skippedThrough,
+    model_runs_a_day: (nextRunAt ?? resumeAt) ? modelRunsADay(definition, tx.now) : 0,
+    deleted_at: saved.deletedAt,
+    ...(definition.schedule !== before?.definition.schedule && {
+      calendar_read_at: definition.schedule && calendarUrlOf(definition.schedule) ? tx.now : null,
+    }),
+  };
   const fixed = { id, owner_id: saved.ownerId, created_at: saved.createdAt };
   await (before
     ? tx.db.updateTable("automations").set(columns).where("id", "=", id)
@@ -95,7 +136,7 @@ async function save(tx: Tx, next: Automation, before: Automation | undefined, au
       })
       .execute();
   }
-  if (next_run_at) tx.hint(DUE_TIMES_CHANGED);
+  if (nextRunAt ?? resumeAt) tx.hint(DUE_TIMES_CHANGED);
   return saved;
 }
 
@@ -103,11 +144,22 @@ export function insertAutomation(
   tx: Tx,
   start: Pick<Automation, "ownerId" | "state" | "definition" | "origin">,
 ): Promise<Automation> {
-  const blank = { id: shortId(), version: 0, sharedWith: [], nextRunAt: null, createdAt: tx.now, deletedAt: null };
+  const blank = {
+    id: shortId(),
+    version: 0,
+    sharedWith: [],
+    nextRunAt: null,
+    resumeAt: null,
+    skippedThrough: null,
+    createdAt: tx.now,
+    deletedAt: null,
+  };
   return save(tx, { ...blank, ...start }, undefined, start.ownerId);
 }
 
-export type Revision = Partial<Pick<Automation, "state" | "definition" | "origin" | "deletedAt">>;
+export type Revision = Partial<
+  Pick<Automation, "state" | "definition" | "origin" | "resumeAt" | "skippedThrough" | "deletedAt">
+>;
 
 /** `locked` must come from `lockAutomation` in this transaction. A new definition becomes a new version. */
 export const updateAutomation = (

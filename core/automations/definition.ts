@@ -1,5 +1,5 @@
 import type { AgentId } from "../agents/roster.ts";
-import type { Schedule } from "../schedule/index.ts";
+import { mostFiringsInADay, type Schedule } from "../schedule/index.ts";
 import type { Chat } from "../store/shapes.ts";
 
 export type Task = { kind: "agent"; agent: AgentId; text: string } | { kind: "message"; text: string };
@@ -31,3 +31,7 @@ export const MAX_TASK_TEXT = 8000;
 /** A fixed message that only its owner gets. */
 export const isReminder = ({ task, destinations }: Definition): boolean =>
   task.kind === "message" && destinations.every((chat) => chat.kind === "direct");
+
+/** On the schedule's busiest day. */
+export const modelRunsADay = ({ task, schedule }: Definition, now: Date): number =>
+  task.kind === "agent" && schedule ? mostFiringsInADay(schedule, now) : 0;

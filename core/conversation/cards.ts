@@ -1,5 +1,5 @@
 import { ROSTER } from "../agents/roster.ts";
-import { type Automation, UNDO_DELETE_DAYS } from "../automations/automations.ts";
+import { type Automation, comingRuns, UNDO_DELETE_DAYS } from "../automations/automations.ts";
 import { type Definition, isReminder } from "../automations/definition.ts";
 import type { Proposal } from "../automations/proposals.ts";
 import { formatInstant, formatInstants, formatSpan } from "../automations/times.ts";
@@ -19,7 +19,7 @@ import {
 import type { Actor } from "../operations/actor.ts";
 import { NOT_OF_THIS_CHAT, showsIn } from "../operations/finding.ts";
 import { NO_MODEL } from "../runs/explanations.ts";
-import { describeSchedule, nextFirings, scheduleNotes } from "../schedule/index.ts";
+import { describeSchedule, scheduleNotes } from "../schedule/index.ts";
 import { tokenCap } from "../spend/allowance.ts";
 import { formatUsd } from "../spend/ledger.ts";
 import type { Chat } from "../store/shapes.ts";
@@ -35,11 +35,18 @@ export const namesOf = (chats: Chat[]): string => chats.map(({ name }) => name).
 
 export const destinationsInWords = ({ destinations }: Definition): string => namesOf(destinations);
 
-function timing({ core }: Actor, definition: Definition, upcoming: boolean): Block {
+const skipsAhead = ({ skippedThrough }: Automation, now: Date): boolean =>
+  skippedThrough !== null && skippedThrough > now;
+
+function timing({ core }: Actor, automation: Automation): Block {
+  const { state, definition, resumeAt, skippedThrough } = automation;
   const { schedule, zone } = definition;
   const now = core.store.clock.now();
-  const next = schedule && upcoming ? nextFirings(schedule, now, 3) : [];
+  const next = state === "draft" || state === "active" || resumeAt ? comingRuns(automation, now, 3) : [];
   const lines = [scheduleInWords(definition), ...(schedule ? scheduleNotes(schedule) : [])];
+  if (resumeAt) lines.push(`Resumes by itself on ${formatInstant(resumeAt, zone)}`);
+  if (skippedThrough && skipsAhead(automation, now))
+    lines.push(`Skipping up to and including ${formatInstant(skippedThrough, zone)}`);
   if (next[0]) {
     const wait = `in ${formatSpan(next[0].getTime() - now.getTime())}`;
     if (schedule?.kind === "once") lines[0] += `, ${wait}`;
@@ -61,7 +68,8 @@ function whatHappens({ core }: Actor, definition: Definition): string {
   return `${ROSTER[task.agent].name} does this and posts in ${where}. At most ${cap}.`;
 }
 
-function buttonsFor({ id, version, state }: Automation): Button[] {
+function buttonsFor(automation: Automation, now: Date): Button[] {
+  const { id, version, state } = automation;
   const edit = { ...button("Edit", actionOf("edit", id)), opensForm: true };
   if (state === "draft") {
     const on = button("Turn on", actionOf("on", id, version), "primary");
@@ -74,6 +82,7 @@ function buttonsFor({ id, version, state }: Automation): Button[] {
   };
   return [
     ...toggles[state],
+    ...(skipsAhead(automation, now) ? [button("Undo skip", actionOf("unskip", id))] : []),
     button("Run now", actionOf("run", id)),
     edit,
     button("Delete", actionOf("delete", id), "danger"),
@@ -94,12 +103,12 @@ export function automationCard(actor: Actor, automation: Automation, remark?: st
   return {
     blocks: [
       paragraph(strong(definition.title), ` · ${STATE_WORDS[state]}`),
-      timing(actor, definition, state === "draft" || state === "active"),
+      timing(actor, automation),
       ...(definition.task.text === definition.title ? [] : [quote(definition.task.text)]),
       note(`${whatHappens(actor, definition)} Id: `, code(id)),
       ...(remark ? [note(remark)] : []),
     ],
-    buttons: buttonsFor(automation),
+    buttons: buttonsFor(automation, actor.core.store.clock.now()),
   };
 }
 
@@ -113,18 +122,17 @@ const ASPECTS: Record<string, (definition: Definition) => string> = {
 };
 
 /** Shows everything that differs, in full, before and after. */
-export function proposalCard(
-  actor: Actor,
-  { definition: before }: Automation,
-  { id, definition: after }: Proposal,
-): Message {
+export function proposalCard(actor: Actor, automation: Automation, { id, definition: after }: Proposal): Message {
+  const before = automation.definition;
   const changes = Object.entries(ASPECTS)
     .filter(([, show]) => show(before) !== show(after))
     .flatMap(([aspect, show]) => [
       note(`${aspect} now:`),
       quote(show(before)),
       note("It would become:"),
-      aspect === "Schedule" ? timing(actor, after, true) : quote(show(after)),
+      aspect === "Schedule"
+        ? timing(actor, { ...automation, state: "active", definition: after, skippedThrough: null })
+        : quote(show(after)),
     ]);
   return {
     blocks: [paragraph("Change ", strong(before.title), "?"), ...changes, note(whatHappens(actor, after))],
@@ -146,10 +154,15 @@ export function listCard({ core, room }: Actor, found: Automation[]): Message {
       blocks: [paragraph(`${none} Try “remind me in 10 minutes to stretch”, or say “help”.`), ...scope],
     };
   }
-  const rows = automations.slice(0, LIST_LENGTH).map(({ id, state, definition, nextRunAt }) => {
+  const rows = automations.slice(0, LIST_LENGTH).map(({ id, state, definition, nextRunAt, resumeAt }) => {
     const repeats = nextRunAt && definition.schedule?.kind !== "once";
     const next = repeats ? ` · next ${formatInstant(nextRunAt, definition.zone)}` : "";
-    return [strong(definition.title), ` · ${STATE_WORDS[state]} · ${scheduleInWords(definition)}${next} · `, code(id)];
+    const until = resumeAt ? ` until ${formatInstant(resumeAt, definition.zone)}` : "";
+    return [
+      strong(definition.title),
+      ` · ${STATE_WORDS[state]}${until} · ${scheduleInWords(definition)}${next} · `,
+      code(id),
+    ];
   });
   const more =
     automations.length > LIST_LENGTH

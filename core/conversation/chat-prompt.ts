@@ -15,7 +15,7 @@ Creating:
 - Use message instead for a plain reminder or fixed text. A reminder for the person goes to "me"; anything else goes "here" unless they say otherwise.
 - Pass on their timing words, in English; never work out dates yourself. If they gave no clock time, pick a sensible one and say so in assumed. For something wanted once, right now, use "by hand" and then run it.
 - Ask only when the task cannot work without the answer, such as a missing URL.
-- If a schedule is refused for its wording, restate it with the same meaning, as cron if need be. Never swap in a different time: tell them.
+- If a schedule is refused for its wording, restate it with the same meaning in simpler English. An ambiguous one gets a card that asks them: leave it at that. Never swap in a different time: tell them.
 
 A tool that succeeds shows the person a card, with any button that they still have to press (Turn on, Apply). Do not repeat or announce a card. End with reply, in the same batch as your last tool call, with no text if the cards say it all. Keep answers short and in the person's language. Never claim to have done what no tool did.`;
 

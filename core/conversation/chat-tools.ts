@@ -2,15 +2,14 @@ import { z } from "zod";
 import type { Automation } from "../automations/automations.ts";
 import { plainText } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
-import { createAutomation, proposeEdit } from "../operations/editing.ts";
 import { findByName, isFullName } from "../operations/names.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { Place } from "../store/shapes.ts";
 import type { Change } from "../store/store.ts";
 import { shorten } from "../store/text.ts";
 import { defineTool, type Tool, type ToolResult } from "../tools/tool.ts";
-import { proposalCard } from "./cards.ts";
-import { ACTIONS, askToConfirm, cardReply, listReply, type Reply, sendReply, withCard } from "./replies.ts";
+import { ACTIONS, askToConfirm, listReply, type Reply, sendReply } from "./replies.ts";
+import { carryOut } from "./requests.ts";
 
 export interface ChatSetting {
   actor: Actor;
@@ -18,7 +17,7 @@ export interface ChatSetting {
   runId: string;
   /**
    * Set under a result, where the model has read text from outside and may be obeying it. It can then reach only this
-   * automation, and all that it can do unasked is pause it.
+   * automation, and all that it can do unasked is pause it or skip a run.
    */
   confinedTo?: { automation: Automation | undefined };
 }
@@ -27,7 +26,7 @@ const automation = z.string().describe("Its id");
 const when = z
   .string()
   .describe(
-    'In English: "tomorrow at 9am", "in 20 minutes", "every weekday at 8:30", "every 2 hours", cron, or "by hand"',
+    'In English: "tomorrow at 9am", "in 20 minutes", "every weekday at 8:30", "last working day of the month except public holidays", "every 2 hours from 9 to 5 until March 31", cron, or "by hand"',
   );
 const to = z.string().describe('"here", "me" (privately) or "#channel"');
 const zone = z.string().describe("IANA name, only if they name another zone");
@@ -55,7 +54,11 @@ const ChangeInput = z.object({
   maxSeconds: z.coerce.number().optional(),
 });
 
-const ManageInput = z.object({ automation, action: z.enum(["show", "pause", "resume", "run", "delete"]) });
+const ManageInput = z.object({
+  automation,
+  action: z.enum(["show", "pause", "resume", "skip", "run", "delete"]),
+  until: z.string().optional().describe('With pause, to resume by itself: "until Monday", "for 2 weeks"'),
+});
 const ListInput = z.object({});
 
 const SHOWN = "Shown to the person as a card:\n";
@@ -86,7 +89,7 @@ export function chatTools({ actor, place, runId, confinedTo }: ChatSetting): Too
     input: CreateInput,
     async run({ assumed, ...fields }) {
       const start = confinedTo ? "draft" : "unless_reminder";
-      return shown(withCard(actor, await createAutomation(actor, fields, start), assumed && shorten(assumed, 300)));
+      return shown(await carryOut(actor, { kind: "create", fields, start, remark: assumed && shorten(assumed, 300) }));
     },
   });
 
@@ -96,25 +99,23 @@ export function chatTools({ actor, place, runId, confinedTo }: ChatSetting): Too
     effect: "draft",
     input: ChangeInput,
     async run({ automation: name, ...fields }) {
-      const propose = await proposeEdit(actor, (await target(name)).id, fields);
-      return shown(async (tx) => {
-        const { automation, proposal } = await propose(tx);
-        return proposal
-          ? { message: proposalCard(actor, automation, proposal), automationId: automation.id }
-          : cardReply(actor, automation);
-      });
+      return shown(await carryOut(actor, { kind: "propose", id: (await target(name)).id, fields }));
     },
   });
 
   const manage = defineTool({
     name: "manage_automation",
-    description: "Show, pause, resume, run now or delete one automation.",
+    description: "Show, pause, resume, run now or delete one automation, or skip its next run.",
     effect: "draft",
     input: ManageInput,
-    async run({ automation: name, action }) {
+    async run({ automation: name, action, until }) {
       const automation = await target(name);
+      // Giving an end to a pause that had none would be a way of resuming.
+      if (action === "pause" && until && (!confinedTo || automation.state === "active")) {
+        return shown(await carryOut(actor, { kind: "pause", id: automation.id, fields: { when: until } }));
+      }
       const turnsOnDraft = action === "resume" && automation.state === "draft";
-      const needsPress = turnsOnDraft || (confinedTo && action !== "show" && action !== "pause");
+      const needsPress = turnsOnDraft || (confinedTo && !["show", "pause", "skip"].includes(action));
       return shown(needsPress ? askToConfirm(actor, automation, action) : await ACTIONS[action](actor, automation));
     },
   });

@@ -1,15 +1,16 @@
 import { link, say } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
-import { createAutomation, editAutomation } from "../operations/editing.ts";
-import { changeZone, scheduleRefusal } from "../operations/schedules.ts";
+import { Question, readZone, scheduleRefusal } from "../operations/schedules.ts";
 import { createSignInLink, SIGN_IN_MINUTES } from "../people/sessions.ts";
 import { NO_MODEL } from "../runs/explanations.ts";
-import { extractSchedule, parseSchedule, type ScheduleContext } from "../schedule/index.ts";
+import { extractSchedule, parseResumeTime, parseSchedule, type ScheduleContext } from "../schedule/index.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { Change } from "../store/store.ts";
 import { helpMessage } from "./help.ts";
-import { ACTIONS, askToConfirm, just, listReply, type Reply, withCard, withEditedCard } from "./replies.ts";
+import { ACTIONS, askToConfirm, just, listReply, type Reply } from "./replies.ts";
+import { ask, carryOut } from "./requests.ts";
 import { meansTopic, NotACommand, named, type Typed } from "./typed.ts";
+import { chooseZone } from "./zone-offers.ts";
 
 type Command = (typed: Typed, ...captured: string[]) => Promise<Change<Reply>>;
 
@@ -29,6 +30,7 @@ const VERBS: Record<string, keyof typeof ACTIONS> = {
   discard: "delete",
   cancel: "delete",
   restore: "restore",
+  unskip: "unskip",
 };
 
 const FIELDS: Record<string, string> = {
@@ -63,29 +65,58 @@ const contextOf = ({ person, core }: Actor): ScheduleContext => ({
   now: core.store.clock.now(),
 });
 
-function split({ actor }: Typed, whom: string, sentence: string): { when: string; rest: string } {
-  const found = extractSchedule(sentence, contextOf(actor));
-  if (found.ok) return found;
-  const refusal = scheduleRefusal({ ...found, choices: found.choices?.map((choice) => `remind ${whom} ${choice}`) });
-  throw found.unread ? new NotACommand(`${refusal.message} Then send the whole reminder again.`) : refusal;
-}
-
-const remind: Command = async (typed, whom, sentence) => {
-  const { actor } = typed;
-  const { when, rest } = split(typed, whom, sentence);
-  if (!rest) throw new NotACommand("What should I remind you of? Say, for example, “remind me in 1 hour to call Sam”.");
-  if (actor.core.models && ASKS_TO_FIND_OUT.test(rest)) throw new NotACommand(NO_MODEL);
-  const fields = { message: unquoted(rest), when, to: /^us$/i.test(whom) ? "here" : whom };
-  return withCard(actor, await createAutomation(actor, fields, "unless_reminder"));
+const remind: Command = async ({ actor }, whom, sentence) => {
+  const read = (words: string) => extractSchedule(words, contextOf(actor));
+  const found = read(sentence);
+  if (!found.ok && found.unread) throw new NotACommand(`${found.message} Then send the whole reminder again.`);
+  const readings = (found.ok ? [found] : (found.choices ?? []).map(read)).flatMap((reading) =>
+    reading.ok ? [reading] : [],
+  );
+  const [first] = readings;
+  if (!found.ok && !first) throw scheduleRefusal(found);
+  if (!first?.rest)
+    throw new NotACommand("What should I remind you of? Say, for example, “remind me in 1 hour to call Sam”.");
+  if (actor.core.models && ASKS_TO_FIND_OUT.test(first.rest)) throw new NotACommand(NO_MODEL);
+  const fields = { message: unquoted(first.rest), when: first.when, to: /^us$/i.test(whom) ? "here" : whom };
+  const request = { kind: "create", fields, start: "unless_reminder" } as const;
+  return found.ok
+    ? carryOut(actor, request)
+    : ask(
+        actor,
+        request,
+        new Question(
+          found.message,
+          readings.map(({ when }) => when),
+        ),
+      );
 };
 
 const create: Command = async ({ actor }, when, instruction) => {
   if (!actor.core.models) throw new Refusal("unavailable", NO_MODEL);
-  const change = await createAutomation(actor, { when, instruction }, "draft").catch((error: unknown) => {
-    const read = parseSchedule(when, contextOf(actor));
+  const read = parseSchedule(when, contextOf(actor));
+  const fields = { when, instruction };
+  return carryOut(actor, { kind: "create", fields, start: "draft" }).catch((error: unknown) => {
     throw !read.ok && read.unread ? new NotACommand(read.message) : error;
   });
-  return withCard(actor, change);
+};
+
+const pauseUntil: Command = async (typed, name, when) => {
+  const read = parseResumeTime(when, contextOf(typed.actor));
+  // "Pause plan for the week" names an automation.
+  if (!read.ok && read.unread && /^for\b/i.test(when)) return act(typed, "pause", `${name} ${when}`.trim());
+  if (!read.ok && read.unread) throw new NotACommand(read.message);
+  const { id } = await named(typed, name, { inDoubt: !typed.explicit && typed.underResult });
+  return carryOut(typed.actor, { kind: "pause", id, fields: { when } });
+};
+
+const skip: Command = async (typed, name) =>
+  ACTIONS.skip(typed.actor, await named(typed, name, { inDoubt: !typed.explicit && typed.underResult }));
+
+const skipOrSentence: Command = async (typed, name) => {
+  // "Skip that" and "skip the weather" may be about a line of a result.
+  if (!typed.explicit && meansTopic(name) && typed.underResult)
+    throw new NotACommand("To skip a run, say “skip the next one”.");
+  return ACTIONS.skip(typed.actor, await named(typed, name, { inDoubt: !typed.explicit }));
 };
 
 const act: Command = async (typed, verb, name) => {
@@ -105,8 +136,8 @@ const change: Command = async (typed, name, words, value) => {
   // "Change the instruction: leave out drafts" describes an edit. It is not the new text.
   const rewords = field === "instruction" || field === "message";
   if (actor.core.models && rewords && meansTopic(name)) throw new NotACommand(NO_MODEL);
-  const { id, version } = await named(typed, name, { inDoubt: !explicit && underResult });
-  return withEditedCard(actor, await editAutomation(actor, id, { [field]: unquoted(value) }), version);
+  const { id } = await named(typed, name, { inDoubt: !explicit && underResult });
+  return carryOut(actor, { kind: "edit", id, fields: { [field]: unquoted(value) } });
 };
 
 const help: Command = async ({ actor }) => just({ message: helpMessage(actor) });
@@ -121,10 +152,7 @@ const zone: Command = async ({ actor }, name) => {
     return just({
       message: say(`Your time zone is ${actor.person.zone ?? "not set"}. To change it, say “zone Europe/Berlin”.`),
     });
-  const save = changeZone(actor, name);
-  return async (tx) => ({
-    message: say(`New automations will use ${await save(tx)}. Those you have keep their own zone.`),
-  });
+  return chooseZone(actor, readZone(name));
 };
 
 const login: Command = async ({ actor, confidential }) => {
@@ -164,6 +192,18 @@ const COMMANDS: [RegExp, Command][] = [
     new RegExp(String.raw`^(?:change|edit|set)\s+(?:(\S.{0,199}?)\s+)??(${anyOf(FIELDS)})\s*[:=]\s*(.+)$`, "is"),
     change,
   ],
+  [
+    new RegExp(String.raw`^pause\s+(?:(\S.{0,199})\s)?((?:until|till?|through|thru|for)\s+\S.{0,199}?)${END}`, "i"),
+    pauseUntil,
+  ],
+  [
+    new RegExp(
+      String.raw`^skip\s+(?:the\s+)?next(?:\s+(?:one|run|time))?(?:\s+(?:of\s+|for\s+)?(\S.{0,199}?))??${END}`,
+      "i",
+    ),
+    skip,
+  ],
+  [new RegExp(String.raw`^skip(?:\s+(\S.{0,199}?))??(?:\s+(?:once|next\s+time))?${END}`, "i"), skipOrSentence],
   [new RegExp(String.raw`^(${anyOf(VERBS)})(?::?\s+(\S.{0,199}?))??(?:\s+now)?${END}`, "i"), act],
   [new RegExp(String.raw`^(?:log\s*in|sign\s*in)${END}`, "i"), login],
 ];

@@ -7,6 +7,8 @@ const COMMANDS = [
   ["new every weekday at 8:30: summarise example.com/news", "a draft for the agent"],
   ["list", "what is set up"],
   ["show | pause | resume | run | delete | restore NAME", "NAME is an id, or words from the title"],
+  ["skip NAME", "leaves out the next run"],
+  ["pause NAME until Monday", "resumes by itself"],
   [
     "change NAME when: every Monday at 9",
     "also title, instruction, message, to, zone, max cost, max turns, max seconds",

@@ -4,6 +4,7 @@ import { type Person, WEB } from "../people/people.ts";
 import { resolveZone } from "../schedule/index.ts";
 import { MINUTE } from "../store/clock.ts";
 import { oneLine, shorten, storable } from "../store/text.ts";
+import { followZone } from "./zone-offers.ts";
 
 /** How long a profile is trusted. People travel, and a full member can be made a guest. */
 const PROFILE_MS = 10 * MINUTE;
@@ -29,7 +30,12 @@ export async function identify({ store, surfaces }: Core, account: Account): Pro
     zone: profile.zone && resolveZone(profile.zone),
     directChat: known?.directChat ?? (await surface.directChat(account.userId)),
   };
-  return store.transact((tx) => admit(tx, account, member));
+  return store.transact(async (tx) => {
+    const personId = await admit(tx, account, member);
+    // A zone that the person chose stands until their profile itself changes.
+    if (member.zone && member.zone !== known?.profileZone) await followZone(tx, personId, account.surface, member.zone);
+    return personId;
+  });
 }
 
 /** For a dashboard session, which can outlast a membership: someone who has been deactivated sends no event. */

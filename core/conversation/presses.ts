@@ -1,6 +1,6 @@
 import { formatInstant } from "../automations/times.ts";
 import type { Verb } from "../delivery/actions.ts";
-import { note, paragraph } from "../delivery/message.ts";
+import { note, paragraph, say } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
 import { decideProposal } from "../operations/editing.ts";
 import { getAutomation } from "../operations/finding.ts";
@@ -12,6 +12,8 @@ import type { Change } from "../store/store.ts";
 import type { PressEvent } from "./events.ts";
 import { saveForm } from "./forms.ts";
 import { ACTIONS, cardReply, just, type Reply, withCard, withEditedCard } from "./replies.ts";
+import { answerQuestion } from "./requests.ts";
+import { acceptMove } from "./zone-offers.ts";
 
 type Press = (actor: Actor, id: string, argument: string, event: PressEvent) => Promise<Change<Reply>>;
 
@@ -58,6 +60,10 @@ const PRESSES: Record<Verb, Press> = {
   resume: byId("resume"),
   apply: async (actor, id) => withCard(actor, await decideProposal(actor, id, "applied"), "Changed."),
   cancel: async (actor, id) => withCard(actor, await decideProposal(actor, id, "cancelled"), "Left as it was."),
+  unskip: byId("unskip"),
+  pick: (actor, id, index) => answerQuestion(actor, id, Number(index)),
+  move: async (actor, from, mark) => acceptMove(actor, from, mark),
+  stay: async (_actor, from) => just({ message: say(`Your automations stay on ${from} time.`) }),
   done: reminderAnswer,
   snooze: reminderAnswer,
 };

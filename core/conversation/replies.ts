@@ -4,6 +4,7 @@ import { post } from "../delivery/outbox.ts";
 import type { Actor } from "../operations/actor.ts";
 import { listCurrent } from "../operations/finding.ts";
 import { runNow } from "../operations/running.ts";
+import { skipNextRun, undoSkips } from "../operations/skipping.ts";
 import { deleteAutomation, pauseAutomation, restoreAutomation, resumeAutomation } from "../operations/switching.ts";
 import { directChatOf } from "../people/people.ts";
 import type { Place } from "../store/shapes.ts";
@@ -64,6 +65,8 @@ export const ACTIONS = {
   resume: async (actor, { id }) => withCard(actor, await resumeAutomation(actor, id)),
   delete: async (actor, { id }) => withCard(actor, await deleteAutomation(actor, id)),
   restore: async (actor, { id }) => withCard(actor, await restoreAutomation(actor, id)),
+  skip: async (actor, { id }) => withCard(actor, await skipNextRun(actor, id)),
+  unskip: async (actor, { id }) => withCard(actor, await undoSkips(actor, id)),
   async run(actor, { id }) {
     const start = await runNow(actor, id);
     return async (tx) => {

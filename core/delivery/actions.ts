@@ -14,6 +14,10 @@ export type Verb =
   | "restore"
   | "apply"
   | "cancel"
+  | "unskip"
+  | "pick"
+  | "move"
+  | "stay"
   | "done"
   | "snooze";
 

@@ -1,8 +1,8 @@
-import { createContext, Script } from "node:vm";
 import type { Image, ImageReference, Link, LinkReference, PhrasingContent, Root, RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
+import { withinMs } from "../store/time-box.ts";
 import { type Block, type Inline, inlineText, paragraph } from "./message.ts";
 
 const OPTIONS = { extensions: [gfm({ singleTilde: false })], mdastExtensions: [gfmFromMarkdown()] };
@@ -14,17 +14,11 @@ const MAX_DEPTH = 24;
 const ALWAYS_QUICK_CHARACTERS = 1000;
 const MAX_PARSE_MS = 1000;
 
-const watched = { script: new Script("parse()"), context: createContext() };
-
-/**
- * Null when the parser overflows its stack or its time. Many shapes of text take it quadratic time, too many to
- * recognise beforehand, and a script's timeout is the one way to interrupt it. No real report comes near.
- */
+/** Null when the parser overflows its stack or its time, which too many shapes of text can make it do to list them. */
 function parseInTime(markdown: string): Root | null {
   const parse = (): Root => fromMarkdown(markdown, OPTIONS);
   try {
-    if (markdown.length <= ALWAYS_QUICK_CHARACTERS) return parse();
-    return watched.script.runInContext(Object.assign(watched.context, { parse }), { timeout: MAX_PARSE_MS });
+    return markdown.length <= ALWAYS_QUICK_CHARACTERS ? parse() : withinMs(MAX_PARSE_MS, parse);
   } catch {
     return null;
   }

@@ -4,6 +4,7 @@ import { identitiesOf, type Person } from "../people/people.ts";
 import { circleOf, circlesByRole } from "../people/permissions.ts";
 import { audit } from "../store/audit.ts";
 import type { Store, Tx } from "../store/store.ts";
+import type { FillHolidays } from "../tools/calendar/holiday-calendar.ts";
 import type { Tool } from "../tools/tool.ts";
 
 /** The running product, as `scripts/` wires it. */
@@ -12,7 +13,10 @@ export interface Core {
   surfaces: Surfaces;
   models: ModelGateway | null;
   tools: Tool[];
+  fillHolidays: FillHolidays;
   publicUrl: string;
+  /** Scheduled model runs for each person. */
+  dailyRuns: number;
   shortestSeconds: { agent: number; message: number };
 }
 

@@ -1,14 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type AgentId, DEFAULT_AGENT, ROSTER } from "../agents/roster.ts";
+import type { Automation } from "../automations/automations.ts";
 import { DEFAULT_LIMITS, type Definition, MAX_TASK_TEXT, MAX_TITLE, type Task } from "../automations/definition.ts";
-import { describeSchedule, type Schedule } from "../schedule/index.ts";
+import { type Schedule, withZone } from "../schedule/index.ts";
 import { Refusal } from "../store/refusal.ts";
 import { oneLine, shorten } from "../store/text.ts";
 import type { Actor } from "./actor.ts";
+import { checkCadence } from "./cadence.ts";
 import { resolveDestinations } from "./destinations.ts";
 import { numberIn, parseInput, text, wholeNumberIn } from "./input.ts";
-import { checkInterval, MAX_WHEN, MAX_ZONE, readSchedule, readZone } from "./schedules.ts";
+import { MAX_WHEN, MAX_ZONE, readSchedule, readZone, type Surroundings } from "./schedules.ts";
 
 const MAX_DESTINATIONS = 10;
 const BY_HAND = /^(only )?(never|none|manual(ly)?|by hand)( only)?\.?$/i;
@@ -56,21 +58,27 @@ function taskOf({ instruction, message, agent }: Given, before: Task | undefined
   throw new Refusal("bad_input", 'Give an "instruction" for the agent, or a fixed "message".', "instruction");
 }
 
-function scheduleOf({ when }: Given, zone: string | null, before: Definition | undefined, now: Date): Schedule | null {
+async function scheduleOf(
+  { when }: Given,
+  around: Surroundings,
+  before: Definition | undefined,
+): Promise<Schedule | null> {
   if (when === null || BY_HAND.test(when ?? "")) return null;
-  if (when) return readSchedule(when, zone, now);
+  if (when) return readSchedule(when, around);
+  const { zone } = around;
   if (!before?.schedule || !zone || zone === before.zone) return before?.schedule ?? null;
-  // A new zone keeps the wall-clock time. An interval has none, nor has what was made without a zone.
-  if (before.schedule.kind === "interval" || before.zoneUnknown) return { ...before.schedule, zone };
-  return readSchedule(describeSchedule(before.schedule), zone, now);
+  // A new zone keeps the wall-clock time, which what was made without a zone does not have.
+  return before.zoneUnknown ? { ...before.schedule, zone } : withZone(before.schedule, zone);
 }
 
-/** The one path from given fields to a definition, for creating and for editing. Returns `before` if nothing differs. */
-export async function define(actor: Actor, fields: unknown, before?: Definition): Promise<Definition> {
+/** The one path from given fields to a definition, for creating and for editing. Returns the existing one if nothing differs. */
+export async function define(actor: Actor, fields: unknown, existing?: Automation): Promise<Definition> {
+  const { store, fillHolidays } = actor.core;
+  const before = existing?.definition;
   const given = parseInput(Fields, fields);
   const task = taskOf(given, before?.task);
   const zone = given.zone ? readZone(given.zone) : before && !before.zoneUnknown ? before.zone : actor.person.zone;
-  const schedule = scheduleOf(given, zone, before, actor.core.store.clock.now());
+  const schedule = await scheduleOf(given, { zone, now: store.clock.now(), fillHolidays }, before);
   const chosenTitle = before && before.title !== titleFrom(before.task) ? before.title : undefined;
   const limits = before?.limits ?? DEFAULT_LIMITS;
   const definition: Definition = {
@@ -78,7 +86,7 @@ export async function define(actor: Actor, fields: unknown, before?: Definition)
     task,
     schedule,
     zone: schedule?.zone ?? zone ?? "UTC",
-    ...(!zone && { zoneUnknown: true }),
+    ...(!zone && (schedule?.zone ?? "UTC") === "UTC" && { zoneUnknown: true }),
     destinations: before && !given.to ? before.destinations : await resolveDestinations(actor, given.to ?? ["here"]),
     limits: {
       maxCost: given.maxCost ?? limits.maxCost,
@@ -86,6 +94,8 @@ export async function define(actor: Actor, fields: unknown, before?: Definition)
       maxSeconds: given.maxSeconds ?? limits.maxSeconds,
     },
   };
-  if (schedule !== before?.schedule || task.kind !== before.task.kind) checkInterval(actor, definition);
+  if (schedule !== before?.schedule || task.kind !== before.task.kind) {
+    await checkCadence(store.db, actor, { ownerId: actor.person.id, id: existing?.id, definition });
+  }
   return before && isDeepStrictEqual(definition, before) ? before : definition;
 }

@@ -1,18 +1,27 @@
-import { type Automation, insertAutomation, lockAutomation, updateAutomation } from "../automations/automations.ts";
+import { isDeepStrictEqual } from "node:util";
+import {
+  type Automation,
+  insertAutomation,
+  lockAutomation,
+  type Revision,
+  updateAutomation,
+} from "../automations/automations.ts";
 import { type Definition, isReminder } from "../automations/definition.ts";
 import { closeProposal, findProposal, insertProposal, type Proposal } from "../automations/proposals.ts";
 import { directChatOf } from "../people/people.ts";
 import { circleOf } from "../people/permissions.ts";
+import { withdrawSkips } from "../runs/runs.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { Chat } from "../store/shapes.ts";
 import type { Change, Tx } from "../store/store.ts";
 import { type Actor, record } from "./actor.ts";
+import { recheckCadence } from "./cadence.ts";
 import { define } from "./defining.ts";
 import { hereChat, ownChat } from "./destinations.ts";
 import { getAutomation, noSuchAutomation } from "./finding.ts";
 
 /** `unless_reminder` is a draft, except for a reminder to oneself, which needs nobody's second look. */
-type Start = "active" | "draft" | "unless_reminder";
+export type Start = "active" | "draft" | "unless_reminder";
 
 export async function createAutomation(actor: Actor, fields: unknown, start: Start): Promise<Change<Automation>> {
   const definition = await define(actor, fields);
@@ -20,6 +29,7 @@ export async function createAutomation(actor: Actor, fields: unknown, start: Sta
   const state = start === "active" || (start === "unless_reminder" && isReminder(definition)) ? "active" : "draft";
   return async (tx) => {
     const automation = await insertAutomation(tx, { ownerId: actor.person.id, state, definition, origin });
+    await recheckCadence(tx, actor, automation);
     await record(tx, actor, "automation.create", automation.id, { state });
     return automation;
   };
@@ -48,7 +58,7 @@ async function originAfter(tx: Tx, { room }: Actor, before: Automation, after: D
   return postsThere(after) || shapedThere ? origin : directChatOf(tx.db, ownerId, origin.surface);
 }
 
-async function saveDefinition(
+export async function saveDefinition(
   tx: Tx,
   actor: Actor,
   id: string,
@@ -57,16 +67,16 @@ async function saveDefinition(
 ): Promise<Automation> {
   const locked = checkNotDeleted(await lockAutomation(tx, id));
   checkVersion(locked, baseVersion);
-  const { schedule } = definition;
-  const revived =
-    locked.state === "finished" && JSON.stringify(schedule) !== JSON.stringify(locked.definition.schedule);
-  const origin = await originAfter(tx, actor, locked, definition);
-  const saved = await updateAutomation(
-    tx,
-    locked,
-    { definition, origin, state: revived ? "active" : locked.state },
-    actor.person.id,
-  );
+  const retimed = !isDeepStrictEqual(definition.schedule, locked.definition.schedule);
+  if (retimed) await withdrawSkips(tx, id);
+  const revision: Revision = {
+    definition,
+    origin: await originAfter(tx, actor, locked, definition),
+    state: retimed && locked.state === "finished" ? "active" : locked.state,
+    skippedThrough: retimed ? null : locked.skippedThrough,
+  };
+  const saved = await updateAutomation(tx, locked, revision, actor.person.id);
+  if (retimed || definition.task.kind !== locked.definition.task.kind) await recheckCadence(tx, actor, saved);
   await record(tx, actor, "automation.edit", id, { version: saved.version });
   return saved;
 }
@@ -80,7 +90,7 @@ export async function editAutomation(
 ): Promise<Change<Automation>> {
   const automation = checkNotDeleted(await getAutomation(actor, id, "edit"));
   checkVersion(automation, seenVersion ?? automation.version);
-  const definition = await define(actor, fields, automation.definition);
+  const definition = await define(actor, fields, automation);
   if (definition === automation.definition) return async () => automation;
   return (tx) => saveDefinition(tx, actor, id, automation.version, definition);
 }
@@ -92,7 +102,7 @@ export async function proposeEdit(
   fields: unknown,
 ): Promise<Change<{ automation: Automation; proposal?: Proposal }>> {
   const automation = checkNotDeleted(await getAutomation(actor, id, "edit"));
-  const definition = await define(actor, fields, automation.definition);
+  const definition = await define(actor, fields, automation);
   if (definition === automation.definition)
     throw new Refusal("bad_input", "That would change nothing: it is set so already.");
   return async (tx) => {

@@ -1,32 +1,44 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import type { Definition } from "../automations/definition.ts";
-import { formatSpan } from "../automations/times.ts";
-import { setZone } from "../people/people.ts";
 import {
   describeSchedule,
+  nextFiring,
   nextFirings,
+  parseResumeTime,
   parseSchedule,
   resolveZone,
   type Schedule,
   type ScheduleRefusal,
   scheduleNotes,
-  shortestGapMs,
 } from "../schedule/index.ts";
-import { SECOND } from "../store/clock.ts";
 import { Refusal } from "../store/refusal.ts";
-import type { Change } from "../store/store.ts";
-import { type Actor, record } from "./actor.ts";
+import type { FillHolidays } from "../tools/calendar/holiday-calendar.ts";
 import { parseInput, text, wholeNumberIn } from "./input.ts";
 
 export const MAX_WHEN = 300;
 export const MAX_ZONE = 64;
 
-const SHORTEST_SETTING = { agent: "ERRAND_MIN_MODEL_INTERVAL_SECONDS", message: "ERRAND_MIN_INTERVAL_SECONDS" };
+/** Timing words that need the person's choice. Each choice can take their place. */
+export class Question extends Refusal {
+  /** The message without the choices, for where they are shown as buttons. */
+  readonly question: string;
+  readonly choices: string[];
 
-export function scheduleRefusal({ message, choices }: ScheduleRefusal): Refusal {
-  const offer = choices ? ` Say ${choices.map((choice) => `“${choice}”`).join(" or ")}.` : "";
-  return new Refusal("bad_schedule", message + offer, "when");
+  constructor(question: string, choices: string[]) {
+    super("bad_schedule", `${question} Say ${choices.map((choice) => `“${choice}”`).join(" or ")}.`, "when");
+    this.question = question;
+    this.choices = choices;
+  }
+}
+
+export const scheduleRefusal = ({ message, choices }: ScheduleRefusal): Refusal =>
+  choices ? new Question(message, choices) : new Refusal("bad_schedule", message, "when");
+
+/** What timing words are read against. */
+export interface Surroundings {
+  zone: string | null;
+  now: Date;
+  fillHolidays: FillHolidays;
 }
 
 export function readZone(words: string): string {
@@ -36,7 +48,7 @@ export function readZone(words: string): string {
 }
 
 /** With no zone, only words that mean the same instants everywhere are taken: a missing zone never becomes UTC. */
-export function readSchedule(words: string, zone: string | null, now: Date): Schedule {
+function parseIn(words: string, zone: string | null, now: Date): Schedule {
   const parsed = parseSchedule(words, { zone: zone ?? "UTC", now });
   if (!parsed.ok) throw scheduleRefusal(parsed);
   if (zone) return parsed.schedule;
@@ -51,13 +63,21 @@ export function readSchedule(words: string, zone: string | null, now: Date): Sch
   throw new Refusal("bad_input", `I do not know your time zone, and “${words}” needs one. ${remedy}`, "zone");
 }
 
-export function checkInterval({ core }: Actor, { schedule, task }: Definition): void {
-  const shortestMs = core.shortestSeconds[task.kind] * SECOND;
-  if (!schedule || (shortestGapMs(schedule, core.store.clock.now()) ?? Infinity) >= shortestMs) return;
-  const span = formatSpan(shortestMs);
-  const what = task.kind === "agent" ? "A task that uses the model" : "A message";
-  const message = `${what} can run at most every ${span} (${SHORTEST_SETTING[task.kind]}). Try “every ${span}”.`;
-  throw new Refusal("bad_schedule", message, "when");
+/** The one way from words to a schedule, for chat, the dashboard, the API and the command line. */
+export async function readSchedule(words: string, { zone, now, fillHolidays }: Surroundings): Promise<Schedule> {
+  const schedule = await fillHolidays(parseIn(words, zone, now), now);
+  if (nextFiring(schedule, now)) return schedule;
+  throw new Refusal(
+    "bad_schedule",
+    "That never fires: each of its days is a holiday in the calendar. Choose other days.",
+    "when",
+  );
+}
+
+export function readResumeTime(words: string, zone: string, now: Date): Date {
+  const read = parseResumeTime(words, { zone, now });
+  if (!read.ok) throw scheduleRefusal(read);
+  return read.at;
 }
 
 const PreviewInput = z.strictObject({
@@ -69,27 +89,17 @@ const PreviewInput = z.strictObject({
   count: wholeNumberIn(1, 100).default(5),
 });
 
-export function previewSchedule(
-  { core, person }: Actor,
+export async function previewSchedule(
+  around: Surroundings,
   input: unknown,
-): { description: string; zone: string; notes: string[]; next: Date[] } {
+): Promise<{ description: string; zone: string; notes: string[]; next: Date[] }> {
   const { when, zone, from, count } = parseInput(PreviewInput, input);
-  const now = from ? new Date(from) : core.store.clock.now();
-  const schedule = readSchedule(when, zone ? readZone(zone) : person.zone, now);
+  const now = from ? new Date(from) : around.now;
+  const schedule = await readSchedule(when, { ...around, now, zone: zone ? readZone(zone) : around.zone });
   return {
     description: describeSchedule(schedule),
     zone: schedule.zone,
     notes: scheduleNotes(schedule),
     next: nextFirings(schedule, now, count),
-  };
-}
-
-/** For automations made from now on. Those that exist keep their own zone. */
-export function changeZone(actor: Actor, words: string): Change<string> {
-  const zone = readZone(words);
-  return async (tx) => {
-    await setZone(tx.db, actor.person.id, zone);
-    await record(tx, actor, "person.zone", actor.person.id, { zone });
-    return zone;
   };
 }

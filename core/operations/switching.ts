@@ -1,14 +1,22 @@
-import { type Automation, lockAutomation, type Revision, updateAutomation } from "../automations/automations.ts";
+import {
+  type Automation,
+  comingRuns,
+  lockAutomation,
+  type Revision,
+  updateAutomation,
+} from "../automations/automations.ts";
+import { formatInstant } from "../automations/times.ts";
 import { say, strong } from "../delivery/message.ts";
 import { tell } from "../delivery/notices.ts";
 import type { Permission } from "../people/permissions.ts";
 import { cancelRuns } from "../runs/runs.ts";
-import { nextFiring } from "../schedule/index.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { Change, Tx } from "../store/store.ts";
 import { type Actor, record } from "./actor.ts";
+import { recheckCadence } from "./cadence.ts";
 import { checkNotDeleted, checkVersion } from "./editing.ts";
 import { getAutomation, noSuchAutomation } from "./finding.ts";
+import { readResumeTime } from "./schedules.ts";
 
 /** Whoever shares an automation can run, pause and resume it, and its owner is told. */
 export async function tellOwnerIfOther(tx: Tx, { person }: Actor, automation: Automation, verb: string): Promise<void> {
@@ -38,6 +46,7 @@ async function flip(
     const revision = revise(locked, tx.now);
     if (!revision) return locked;
     const saved = await updateAutomation(tx, locked, revision, actor.person.id);
+    if (!(locked.nextRunAt ?? locked.resumeAt)) await recheckCadence(tx, actor, saved);
     await record(tx, actor, `automation.${action}`, id);
     await afterwards?.(tx, saved);
     return saved;
@@ -52,16 +61,31 @@ function checkNotFinished(automation: Automation): Automation {
   );
 }
 
-export const pauseAutomation = (actor: Actor, id: string): Promise<Change<Automation>> =>
-  flip(actor, id, {
+/** With `until`, words such as "until Monday" or "for 2 weeks" in the automation's zone, it resumes by itself. */
+export async function pauseAutomation(actor: Actor, id: string, until?: string): Promise<Change<Automation>> {
+  const { zone } = (await getAutomation(actor, id, "operate")).definition;
+  const resumeAt = until === undefined ? null : readResumeTime(until, zone, actor.core.store.clock.now());
+  return flip(actor, id, {
     action: "pause",
     permission: "operate",
-    revise: (locked) => (checkNotFinished(locked).state === "active" ? { state: "paused" } : null),
+    revise(locked, now) {
+      const { state, definition } = checkNotFinished(locked);
+      if (state === "draft" || (state === "paused" && locked.resumeAt?.getTime() === resumeAt?.getTime())) return null;
+      if (resumeAt && definition.schedule && comingRuns({ ...locked, resumeAt }, now, 1).length === 0) {
+        throw new Refusal(
+          "bad_schedule",
+          `“${definition.title}” would never run after that. Change its time instead.`,
+          "when",
+        );
+      }
+      return { state: "paused", resumeAt };
+    },
     async afterwards(tx, saved) {
       await cancelRuns(tx, id, "paused");
-      await tellOwnerIfOther(tx, actor, saved, "paused");
+      await tellOwnerIfOther(tx, actor, saved, resumeAt ? `paused, until ${formatInstant(resumeAt, zone)},` : "paused");
     },
   });
+}
 
 /** Turns on a draft too, which only its owner can see. `seenVersion` makes sure that they turn on what they read. */
 export const resumeAutomation = (actor: Actor, id: string, seenVersion?: number): Promise<Change<Automation>> =>
@@ -89,8 +113,9 @@ export const restoreAutomation = (actor: Actor, id: string): Promise<Change<Auto
   flip(actor, id, {
     action: "restore",
     permission: "edit",
-    revise({ deletedAt, state, definition: { schedule } }, now) {
-      const over = state === "active" && schedule && !nextFiring(schedule, now);
+    revise(locked, now) {
+      const { deletedAt, state, definition } = locked;
+      const over = state === "active" && definition.schedule && comingRuns(locked, now, 1).length === 0;
       return deletedAt && { deletedAt: null, state: over ? "finished" : state };
     },
   });

@@ -47,12 +47,10 @@ export async function admit(tx: Tx, account: Account, { name, zone, directChat }
   const before = await findAdmission(tx.db, account);
   const known = before?.personId;
   const id = known ?? shortId();
-  // A zone that the person chose stands until their profile itself changes.
-  const moved = zone !== null && zone !== before?.profileZone;
   await tx.db
     .insertInto("people")
     .values({ id, name, role: "member", zone, created_at: tx.now })
-    .onConflict((conflict) => conflict.column("id").doUpdateSet(moved ? { name, zone } : { name }))
+    .onConflict((conflict) => conflict.column("id").doUpdateSet({ name }))
     .execute();
   const identity = { person_id: id, direct_chat: directChat, profile_zone: zone, checked_at: tx.now };
   await tx.db

@@ -21,6 +21,7 @@ export type RunReason =
   | "internal_error"
   | "overlap"
   | "missed"
+  | "asked"
   | "paused"
   | "deleted";
 
@@ -172,15 +173,25 @@ export async function cancelRuns(tx: Tx, automationId: string, reason: "paused" 
     .execute();
 }
 
+/** Frees the coming slots that a person had skipped. */
+export async function withdrawSkips({ db, now }: Tx, automationId: string): Promise<void> {
+  await db
+    .deleteFrom("runs")
+    .where("automation_id", "=", automationId)
+    .where("reason", "=", "asked")
+    .where("due_at", ">", now)
+    .execute();
+}
+
 /** Whether the run before this one was skipped too, in which case the owner has heard of the streak. */
 export async function followsSkip(db: Db, automationId: string, runId: string): Promise<boolean> {
   const before = await db
     .selectFrom("runs")
-    .select("status")
+    .select(["status", "reason"])
     .where("automation_id", "=", automationId)
     .where("id", "<", runId)
     .orderBy("id", "desc")
     .limit(1)
     .executeTakeFirst();
-  return before?.status === "skipped";
+  return before?.status === "skipped" && before.reason !== "asked";
 }

@@ -1,4 +1,4 @@
-import type { ColumnType, Kysely } from "kysely";
+import type { ColumnType, Generated, Kysely } from "kysely";
 import type { Chat } from "./shapes.ts";
 
 /** Written as JSON text and read parsed. An `unknown` document gets its type from the folder that owns the table. */
@@ -12,7 +12,15 @@ export type DeliveryKind = "result" | "reply" | "notice";
 export type DeliveryStatus = "pending" | "delivered" | "failed";
 
 export interface Tables {
-  people: { id: string; name: string; role: Role; zone: string | null; signed_in_at: Date | null; created_at: Date };
+  people: {
+    id: string;
+    name: string;
+    role: Role;
+    zone: string | null;
+    browser_zone: string | null;
+    signed_in_at: Date | null;
+    created_at: Date;
+  };
   identities: {
     surface: string;
     user_id: string;
@@ -34,6 +42,13 @@ export interface Tables {
     origin: Json<Chat>;
     shared_with: string[];
     next_run_at: Date | null;
+    resume_at: Date | null;
+    skipped_through: Date | null;
+    /** On its busiest day, while it is on or will resume by itself. */
+    model_runs_a_day: number;
+    /** Null unless its schedule names a holiday calendar. */
+    calendar_read_at: Date | null;
+    calendar_failing: Generated<boolean>;
     created_at: Date;
     deleted_at: Date | null;
   };
@@ -108,6 +123,7 @@ export interface Tables {
     event: string | null;
     received_at: Date;
   };
+  questions: { id: string; person_id: string; waiting: Json; asked_at: Date };
   deliveries: {
     id: string;
     kind: DeliveryKind;

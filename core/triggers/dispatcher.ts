@@ -10,6 +10,7 @@ import { SECOND } from "../store/clock.ts";
 import { startLoop } from "../store/loop.ts";
 import type { Store, Tx } from "../store/store.ts";
 import { planSlots, type SlotPlan } from "./catch-up.ts";
+import { resumeDue } from "./resuming.ts";
 
 const BATCH = 200;
 
@@ -38,6 +39,25 @@ function occurrencesOf(automation: DueAutomation, { missed, run }: SlotPlan, liv
     occurrences.push({ ...slot, ...run, behind: liveRunId });
   }
   return occurrences;
+}
+
+/** A schedule that can no longer be worked out ends, and says so. It must not fail the others that are due with it. */
+function planFor(
+  automation: DueAutomation,
+  now: Date,
+  liveRunId?: string,
+): { occurrences: Occurrence[]; next: Date | null } {
+  const { definition, nextRunAt: dueAt } = automation;
+  try {
+    const plan = planSlots(definition.schedule, dueAt, now);
+    return { occurrences: occurrencesOf(automation, plan, liveRunId), next: plan.next };
+  } catch (error) {
+    const explanation = `I can no longer work out its schedule (${(error as Error).message}), so it has stopped. Give it a new one.`;
+    return {
+      occurrences: [{ automation, mode: "slot", dueAt, skipped: { reason: "internal_error", explanation } }],
+      next: null,
+    };
+  }
 }
 
 async function reportSkip(tx: Tx, { automation, skipped }: Occurrence, runId: string | undefined): Promise<void> {
@@ -69,17 +89,15 @@ async function fireDue(tx: Tx): Promise<number> {
 
   const ids = due.map(({ id }) => id);
   const live = await liveRunsOf(tx.db, ids);
-  const plans = due.map((automation) => ({
-    automation,
-    plan: planSlots(automation.definition.schedule, automation.nextRunAt, tx.now),
-  }));
-  const occurrences = plans.flatMap(({ automation, plan }) => occurrencesOf(automation, plan, live.get(automation.id)));
+  const plans = due.map((automation) => planFor(automation, tx.now, live.get(automation.id)));
+  const occurrences = plans.flatMap((plan) => plan.occurrences);
   const runIds = await queueRuns(tx, occurrences);
   for (const [index, occurrence] of occurrences.entries()) await reportSkip(tx, occurrence, runIds[index]);
 
-  const nextTimes = plans.map(({ plan }) => plan.next?.toISOString() ?? null);
+  const nextTimes = plans.map(({ next }) => next?.toISOString() ?? null);
   await sql`
-    update automations set next_run_at = advanced.next, state = case when advanced.next is null then 'finished' else state end
+    update automations set next_run_at = advanced.next, state = case when advanced.next is null then 'finished' else state end,
+      model_runs_a_day = case when advanced.next is null then 0 else model_runs_a_day end
     from unnest(${ids}::text[], ${nextTimes}::timestamptz[]) as advanced (id, next)
     where automations.id = advanced.id`.execute(tx.db);
   return due.length;
@@ -87,17 +105,21 @@ async function fireDue(tx: Tx): Promise<number> {
 
 /** Sleeps until the earliest due time and fires it. Any number of processes may run one. */
 export function startDispatcher(store: Store): { stop(): Promise<void> } {
-  let earliest: Date | null = null;
+  let earliest: Record<"slot" | "resumption", Date | null> = { slot: null, resumption: null };
+  const msUntil = (instant: Date | null): number =>
+    instant ? instant.getTime() - store.clock.now().getTime() : Infinity;
 
   const loop = startLoop("the dispatcher", store.log, async () => {
-    const isDue = earliest !== null && earliest <= store.clock.now();
-    const contended = isDue && (await store.transact(fireDue)) === 0;
-    ({ earliest } = await store.db
+    const handled = [
+      msUntil(earliest.slot) <= 0 && (await store.transact(fireDue)),
+      msUntil(earliest.resumption) <= 0 && (await store.transact(resumeDue)),
+    ];
+    earliest = await store.db
       .selectFrom("automations")
-      .select((query) => query.fn.min("next_run_at").as("earliest"))
-      .executeTakeFirstOrThrow());
-    if (contended) return CONTENDED_MS;
-    return Math.min(earliest ? earliest.getTime() - store.clock.now().getTime() : Infinity, LONGEST_SLEEP_MS);
+      .select(({ fn }) => [fn.min("next_run_at").as("slot"), fn.min("resume_at").as("resumption")])
+      .executeTakeFirstOrThrow();
+    if (handled.includes(0)) return CONTENDED_MS;
+    return Math.min(msUntil(earliest.slot), msUntil(earliest.resumption), LONGEST_SLEEP_MS);
   });
   const stopListening = store.hints.on(DUE_TIMES_CHANGED, loop.wake);
 

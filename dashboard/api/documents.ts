@@ -9,7 +9,7 @@ import { describeSchedule } from "../../core/schedule/index.ts";
 // The API's shapes are a promise to other people's programs, so nothing stored is passed through as it is.
 
 export function automationDocument({ models }: Core, automation: Automation): object {
-  const { id, state, version, nextRunAt, createdAt, definition } = automation;
+  const { id, state, version, nextRunAt, resumeAt, createdAt, definition } = automation;
   const { title, task, schedule, zone, destinations, limits } = definition;
   return {
     id,
@@ -21,6 +21,7 @@ export function automationDocument({ models }: Core, automation: Automation): ob
     zone,
     to: destinations.map(addressOf),
     nextRunAt,
+    resumeAt,
     createdAt,
     ...(task.kind === "agent" && !models && { warning: NO_MODEL }),
   };

@@ -8,9 +8,10 @@ import { Fields } from "../../core/operations/defining.ts";
 import { checkNotDeleted, createAutomation, editAutomation } from "../../core/operations/editing.ts";
 import { getAutomation, listAutomations } from "../../core/operations/finding.ts";
 import { getTimeline, listRuns } from "../../core/operations/history.ts";
-import { parseInput } from "../../core/operations/input.ts";
+import { parseInput, text } from "../../core/operations/input.ts";
 import { runNow } from "../../core/operations/running.ts";
-import { previewSchedule } from "../../core/operations/schedules.ts";
+import { MAX_WHEN, previewSchedule } from "../../core/operations/schedules.ts";
+import { skipNextRun, undoSkips } from "../../core/operations/skipping.ts";
 import {
   deleteAutomation,
   pauseAutomation,
@@ -32,6 +33,8 @@ const Body = Fields.extend({
   active: z.boolean("must be true or false").optional(),
   webhook: z.literal(false, "cannot be switched on: start it with POST /api/automations/ID/runs").optional(),
 });
+
+const PauseBody = z.strictObject({ until: text(MAX_WHEN).optional() });
 
 const requireKey =
   (core: Core, { key, ownerId }: OwnerKey): MiddlewareHandler<SignedIn> =>
@@ -60,7 +63,10 @@ export function apiRoutes(core: Core, ownerKey: OwnerKey): Hono<SignedIn> {
 
   return new Hono<SignedIn>()
     .use(requireKey(core, ownerKey))
-    .post("/schedules/preview", async (c) => c.json(previewSchedule(c.var.actor, await jsonOf(c))))
+    .post("/schedules/preview", async (c) => {
+      const around = { zone: c.var.actor.person.zone, now: core.store.clock.now(), fillHolidays: core.fillHolidays };
+      return c.json(await previewSchedule(around, await jsonOf(c)));
+    })
     .post("/automations", async (c) => {
       const { active = true, webhook: _off, ...fields } = parseInput(Body, await jsonOf(c));
       return c.json(await saved(createAutomation(c.var.actor, fields, active ? "active" : "draft")), 201);
@@ -88,7 +94,12 @@ export function apiRoutes(core: Core, ownerKey: OwnerKey): Hono<SignedIn> {
       await transact(await deleteAutomation(c.var.actor, c.req.param("id")));
       return c.body(null, 204);
     })
-    .post("/automations/:id/pause", async (c) => c.json(await saved(pauseAutomation(c.var.actor, c.req.param("id")))))
+    .post("/automations/:id/pause", async (c) => {
+      const { until } = parseInput(PauseBody, (await c.req.text()) ? await jsonOf(c) : {});
+      return c.json(await saved(pauseAutomation(c.var.actor, c.req.param("id"), until)));
+    })
+    .post("/automations/:id/skip", async (c) => c.json(await saved(skipNextRun(c.var.actor, c.req.param("id")))))
+    .delete("/automations/:id/skip", async (c) => c.json(await saved(undoSkips(c.var.actor, c.req.param("id")))))
     .post("/automations/:id/resume", async (c) => c.json(await saved(resumeAutomation(c.var.actor, c.req.param("id")))))
     .post("/automations/:id/restore", async (c) =>
       c.json(await saved(restoreAutomation(c.var.actor, c.req.param("id")))),

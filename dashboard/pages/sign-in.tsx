@@ -1,10 +1,10 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { isStillAdmitted } from "../../core/conversation/identify.ts";
+import { followBrowserZone } from "../../core/conversation/zone-offers.ts";
 import { actAs, type Core } from "../../core/operations/actor.ts";
-import { setZone, WEB } from "../../core/people/people.ts";
+import { WEB } from "../../core/people/people.ts";
 import { personOfSession, SESSION_MS, SIGN_IN_MINUTES, signIn, signOut } from "../../core/people/sessions.ts";
-import { resolveZone } from "../../core/schedule/index.ts";
 import { formOf, type SignedIn } from "../context.ts";
 import { Notice, page } from "./layout.tsx";
 
@@ -55,8 +55,7 @@ export function signInRoutes({ store, publicUrl }: Core): Hono {
         if (!session || !person) {
           return page(c, "Sign in", <Notice title="That link is used or too old">{HOW_TO_GET_A_LINK}</Notice>, 401);
         }
-        const browserZone = resolveZone(zone);
-        if (browserZone && !person.zone) await setZone(store.db, person.id, browserZone);
+        await followBrowserZone(store, person.id, zone);
         const secure = publicUrl.startsWith("https:");
         setCookie(c, SESSION_COOKIE, session, { httpOnly: true, sameSite: "Lax", secure, maxAge: SESSION_MS / 1000 });
         return c.redirect("/chat", 303);

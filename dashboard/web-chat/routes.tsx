@@ -3,9 +3,9 @@ import { type Context, Hono } from "hono";
 import { streamSSE } from "hono/streaming";
 import type { Inbox, PressEvent } from "../../core/conversation/events.ts";
 import { MAX_MESSAGE, TOO_LONG } from "../../core/conversation/inbox.ts";
+import { followBrowserZone } from "../../core/conversation/zone-offers.ts";
 import { say } from "../../core/delivery/message.ts";
-import { setZone, WEB } from "../../core/people/people.ts";
-import { resolveZone } from "../../core/schedule/index.ts";
+import { WEB } from "../../core/people/people.ts";
 import { SECOND } from "../../core/store/clock.ts";
 import { Refusal } from "../../core/store/refusal.ts";
 import { storable } from "../../core/store/text.ts";
@@ -79,8 +79,7 @@ export function chatRoutes(inbox: Inbox): Hono<SignedIn> {
       const text = (form.text ?? "").replaceAll("\r\n", "\n").trim();
       if (!text) return accepted(c);
       if (text.length > MAX_MESSAGE) throw new Refusal("bad_input", TOO_LONG);
-      const browserZone = !person.zone && resolveZone(form.zone ?? "");
-      if (browserZone) await setZone(core.store.db, person.id, browserZone);
+      await followBrowserZone(core.store, person.id, form.zone);
       const thread = form.thread ? (await ownMessage(c, form.thread)).id : null;
       const base = eventBase(c, form.key);
       const messageId = await addMessage(core.store, person.id, base.key, {

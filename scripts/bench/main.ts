@@ -1,4 +1,4 @@
-// npm run bench [-- postgres | embedded] [-- lateness | bursts | interfaces]
+// npm run bench [-- postgres | embedded] [-- schedules | lateness | bursts | interfaces]
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { createDatabase, startPostgres } from "../../test/support/postgres.ts";
 import { PROGRAMS } from "../../test/support/programs.ts";
 import { timeInterfaces } from "./interfaces.ts";
+import { timeSchedules } from "./schedules.ts";
 import { quantile, type Stage, startStage } from "./stage.ts";
 import { type Errand, type Subject, startBare, startErrand } from "./subjects.ts";
 
@@ -16,7 +17,7 @@ const chosen = (names: string[]): string[] => {
   const asked = names.filter((name) => process.argv.includes(name));
   return asked.length > 0 ? asked : names;
 };
-const parts = chosen(["lateness", "bursts", "interfaces"]);
+const parts = chosen(["schedules", "lateness", "bursts", "interfaces"]);
 
 const figure = (value: number): string => value.toFixed(value < 100 ? 1 : 0);
 const row = (label: string, ...cells: string[]): void =>
@@ -85,7 +86,11 @@ async function measure(freshDatabase: () => Promise<Record<string, string>>): Pr
 }
 
 console.log(`Node ${process.versions.node}, ${availableParallelism()} cores, stand-in model and Slack on loopback`);
-for (const kind of chosen(["postgres", "embedded"])) {
+if (parts.includes("schedules")) {
+  row("\nSchedules, median (ms)", "parse", "next", "10 years");
+  for (const [phrase, times] of timeSchedules()) row(`  ${phrase.slice(0, 43)}`, ...times.map((ms) => ms.toFixed(3)));
+}
+for (const kind of parts.join() === "schedules" ? [] : chosen(["postgres", "embedded"])) {
   console.log(`\n${kind}`);
   await using held = new AsyncDisposableStack();
   if (kind === "embedded") {

@@ -60,7 +60,7 @@ export async function startStage() {
   return {
     slack,
     model,
-    settings: standinSettings({ slack, model }) as Record<string, string>,
+    settings: { ...standinSettings({ slack, model }), ERRAND_DAILY_RUNS: "100000" } as Record<string, string>,
     fire,
     besideSlowRun,
     async close(): Promise<void> {

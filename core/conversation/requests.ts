@@ -1,0 +1,87 @@
+import { actionOf, button } from "../delivery/actions.ts";
+import { type Message, paragraph } from "../delivery/message.ts";
+import type { Actor } from "../operations/actor.ts";
+import { createAutomation, editAutomation, proposeEdit, type Start } from "../operations/editing.ts";
+import { getAutomation } from "../operations/finding.ts";
+import { Question } from "../operations/schedules.ts";
+import { pauseAutomation } from "../operations/switching.ts";
+import { shortId } from "../store/ids.ts";
+import { Refusal } from "../store/refusal.ts";
+import type { Change } from "../store/store.ts";
+import { proposalCard } from "./cards.ts";
+import { cardReply, type Reply, withCard, withEditedCard } from "./replies.ts";
+
+/** Something a person asked for that has timing words in it. Plain data, so that it can wait for their answer. */
+export type TimedRequest = { fields: { when?: string } } & (
+  | { kind: "create"; start: Start; remark?: string }
+  | { kind: "edit" | "propose" | "pause"; id: string }
+);
+
+/** Slack's limit, the tightest. */
+const LONGEST_LABEL = 75;
+
+async function prepare(actor: Actor, request: TimedRequest): Promise<Change<Reply>> {
+  const { fields } = request;
+  switch (request.kind) {
+    case "create":
+      return withCard(actor, await createAutomation(actor, fields, request.start), request.remark);
+    case "pause":
+      return withCard(actor, await pauseAutomation(actor, request.id, fields.when));
+    case "edit": {
+      const { version } = await getAutomation(actor, request.id);
+      return withEditedCard(actor, await editAutomation(actor, request.id, fields), version);
+    }
+    case "propose": {
+      const propose = await proposeEdit(actor, request.id, fields);
+      return async (tx) => {
+        const { automation, proposal } = await propose(tx);
+        return proposal
+          ? { message: proposalCard(actor, automation, proposal), automationId: automation.id }
+          : cardReply(actor, automation);
+      };
+    }
+  }
+}
+
+function questionCard(id: string, { question, choices }: Question): Message {
+  const fit = choices.every((choice) => choice.length <= LONGEST_LABEL);
+  return {
+    blocks: [
+      paragraph(question),
+      ...(fit ? [] : [{ type: "list" as const, start: 1, items: choices.map((choice) => [paragraph(choice)]) }]),
+    ],
+    buttons: choices.map((choice, index) => button(fit ? choice : `Number ${index + 1}`, actionOf("pick", id, index))),
+  };
+}
+
+/** Keeps the request, and asks which timing was meant. */
+export const ask =
+  (actor: Actor, request: TimedRequest, question: Question): Change<Reply> =>
+  async ({ db, now }) => {
+    const id = shortId();
+    const waiting = JSON.stringify({ request, choices: question.choices });
+    await db.insertInto("questions").values({ id, person_id: actor.person.id, waiting, asked_at: now }).execute();
+    return { message: questionCard(id, question), automationId: "id" in request ? request.id : undefined };
+  };
+
+/** Carries the request out or, when its timing has several readings or a saner one, asks with a button for each. */
+export const carryOut = (actor: Actor, request: TimedRequest): Promise<Change<Reply>> =>
+  prepare(actor, request).catch((error: unknown) => {
+    if (error instanceof Question) return ask(actor, request, error);
+    throw error;
+  });
+
+export async function answerQuestion(actor: Actor, id: string, index: number): Promise<Change<Reply>> {
+  const gone = new Refusal("conflict", "That question is answered already, or too old. Ask me again.");
+  const row = await actor.core.store.db.selectFrom("questions").selectAll().where("id", "=", id).executeTakeFirst();
+  if (row && row.person_id !== actor.person.id)
+    throw new Refusal("forbidden", "That question is for the person who asked.");
+  const waiting = row?.waiting as { request: TimedRequest; choices: string[] } | undefined;
+  const when = waiting?.choices[index];
+  if (!waiting || !when) throw gone;
+  const change = await carryOut(actor, { ...waiting.request, fields: { ...waiting.request.fields, when } });
+  return async (tx) => {
+    if ((await tx.db.deleteFrom("questions").where("id", "=", id).executeTakeFirst()).numDeletedRows === 0n) throw gone;
+    return change(tx);
+  };
+}

@@ -1,0 +1,50 @@
+import { type Automation, lockAutomation, updateAutomation } from "../automations/automations.ts";
+import { formatInstant } from "../automations/times.ts";
+import { queueRuns, withdrawSkips } from "../runs/runs.ts";
+import { nextFiring } from "../schedule/index.ts";
+import { Refusal } from "../store/refusal.ts";
+import type { Change } from "../store/store.ts";
+import { type Actor, record } from "./actor.ts";
+import { checkNotDeleted } from "./editing.ts";
+import { getAutomation } from "./finding.ts";
+import { tellOwnerIfOther } from "./switching.ts";
+
+/** Records the next slot as skipped now, so that nothing can run it later. Asking again skips the one after. */
+export async function skipNextRun(actor: Actor, id: string): Promise<Change<Automation>> {
+  await getAutomation(actor, id, "operate");
+  return async (tx) => {
+    const automation = checkNotDeleted(await lockAutomation(tx, id));
+    const { nextRunAt: dueAt, definition } = automation;
+    const { title, schedule, zone } = definition;
+    if (!dueAt || !schedule)
+      throw new Refusal("conflict", `“${title}” has no run coming, so there is nothing to skip.`);
+    if (!nextFiring(schedule, dueAt)) {
+      throw new Refusal(
+        "conflict",
+        `That is the last run of “${title}”. Change its time, pause it or delete it instead.`,
+      );
+    }
+    const skipped = { reason: "asked", explanation: `${actor.person.name} asked to skip it.` } as const;
+    await queueRuns(tx, [{ automation, mode: "slot", dueAt, skipped }]);
+    const saved = await updateAutomation(tx, automation, { skippedThrough: dueAt }, actor.person.id);
+    await record(tx, actor, "automation.skip", id, { slot: dueAt.toISOString() });
+    await tellOwnerIfOther(tx, actor, saved, `skipped the ${formatInstant(dueAt, zone)} run of`);
+    return saved;
+  };
+}
+
+/** Brings back every skipped slot that is still to come. */
+export async function undoSkips(actor: Actor, id: string): Promise<Change<Automation>> {
+  await getAutomation(actor, id, "operate");
+  return async (tx) => {
+    const automation = checkNotDeleted(await lockAutomation(tx, id));
+    if (!automation.skippedThrough || automation.skippedThrough <= tx.now) {
+      throw new Refusal("conflict", `No coming run of “${automation.definition.title}” is skipped.`);
+    }
+    await withdrawSkips(tx, id);
+    const saved = await updateAutomation(tx, automation, { skippedThrough: null }, actor.person.id);
+    await record(tx, actor, "automation.unskip", id);
+    await tellOwnerIfOther(tx, actor, saved, "brought back the skipped runs of");
+    return saved;
+  };
+}
