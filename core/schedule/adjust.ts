@@ -1,44 +1,47 @@
-import { DAY, MINUTE } from "./calendar.ts";
-import { nextFirings } from "./firings.ts";
-import { parseSchedule } from "./parse.ts";
-import type { ScheduleRefusal } from "./refusal.ts";
-import type { Schedule, ScheduleContext } from "./schedule.ts";
-import { instantsOn, wallClockAt } from "./wall-clock.ts";
+import { isoInstant } from "./calendar.ts";
+import { withRuns } from "./firings.ts";
+import type { Repeating, Schedule } from "./schedule.ts";
+import { instantAt, wallClockAt } from "./wall-clock.ts";
 
-export function parseResumeTime(words: string, context: ScheduleContext): { ok: true; at: Date } | ScheduleRefusal {
-  const parsed = parseSchedule(words.replace(/^(?:until|till) /i, "").replace(/^for /i, "in "), context);
-  if (!parsed.ok) return parsed;
-  if (parsed.schedule.kind !== "once") return { ok: false, message: 'Say when, for example "until Monday".' };
-  const at = new Date(parsed.schedule.at);
-  if (/\d:\d|\d ?[ap]m|noon|^for /i.test(words)) return { ok: true, at };
-  const [start = 0] = instantsOn(context.zone, wallClockAt(context.zone, at.getTime()).day, [0]);
-  return { ok: true, at: new Date(start) };
+/** Every zone's offset is a whole number of quarter hours. */
+const SAME_EVERYWHERE = /^(?:\*(?:\/(?:1|3|5|15))?|0,15,30,45) \* \* \* \*$/;
+
+function recounted(schedule: Repeating): Repeating {
+  return schedule.runs ? withRuns(schedule, schedule.runs.count, Date.parse(schedule.runs.after)) : schedule;
 }
 
+/** The same wall-clock times, starts and ends in another zone. An elapsed interval keeps its instants. */
 export function withZone(schedule: Schedule, zone: string): Schedule {
-  if (schedule.kind !== "once") return { ...schedule, zone };
-  const { day, time } = wallClockAt(schedule.zone, Date.parse(schedule.at));
-  return { ...schedule, zone, at: new Date(instantsOn(zone, day, [time])[0] ?? 0).toISOString() };
+  if (schedule.kind === "interval" || schedule.zone === zone) return { ...schedule, zone };
+  const moved = (instant: string): string => {
+    const { day, time } = wallClockAt(schedule.zone, Date.parse(instant));
+    return isoInstant(instantAt(zone, day, time));
+  };
+  if (schedule.kind === "once") return { ...schedule, zone, at: moved(schedule.at) };
+  const { from, until, runs } = schedule;
+  return recounted({
+    ...schedule,
+    zone,
+    ...(from && { from: moved(from) }),
+    ...(until && { until: moved(until) }),
+    ...(runs && { runs: { ...runs, after: moved(runs.after) } }),
+  });
 }
 
+/** Whether it repeats, and `withZone` would change its firings. */
 export function followsWallClock(schedule: Schedule): boolean {
-  return schedule.kind !== "once" && schedule.kind !== "interval";
+  if (schedule.kind === "cron") return !SAME_EVERYWHERE.test(schedule.expression);
+  return schedule.kind === "calendar" || schedule.kind === "rrule";
 }
 
-export function calendarUrlOf(_schedule: Schedule): string | null {
-  return null;
+/** The calendar whose dates the caller has to fetch and pass to `withCalendarDates`. */
+export function calendarUrlOf(schedule: Schedule): string | null {
+  return schedule.kind === "calendar" && schedule.holidays && "url" in schedule.holidays ? schedule.holidays.url : null;
 }
 
-export function withCalendarDates(schedule: Schedule, _dates: string[]): Schedule {
-  return schedule;
-}
-
-export function mostFiringsInADay(schedule: Schedule, after: Date): number {
-  if (schedule.kind === "interval") return Math.ceil(DAY / schedule.everyMs);
-  const firings = nextFirings(schedule, after, 1440).map((firing) => firing.getTime());
-  return firings.filter((firing) => firing < (firings[0] ?? 0) + DAY - 60 * MINUTE).length;
-}
-
-export function slowedTo(schedule: Schedule, gapMs: number, _now: Date): string | null {
-  return schedule.kind === "interval" ? `Every ${Math.ceil(gapMs / MINUTE)} minutes` : null;
+/** Replaces the calendar's dates, each "YYYY-MM-DD", and counts a number of runs afresh. */
+export function withCalendarDates(schedule: Schedule, dates: string[]): Schedule {
+  const url = calendarUrlOf(schedule);
+  if (url === null || schedule.kind !== "calendar") return schedule;
+  return recounted({ ...schedule, holidays: { url, dates: [...new Set(dates)].sort() } });
 }

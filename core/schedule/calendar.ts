@@ -3,6 +3,9 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+export const LONGEST_SPAN = 100 * 366 * DAY;
+
+export const WORKING_WEEK = [1, 2, 3, 4, 5];
 export const WEEKDAY_NAMES = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 export const MONTH_NAMES =
   "January February March April May June July August September October November December".split(" ");
@@ -40,6 +43,28 @@ export function addMonths(from: Day, months: number): Day {
 
 export function weekdayOf(day: Day): number {
   return (((day % 7) + 10) % 7) + 1;
+}
+
+export function mondayOf(day: Day): Day {
+  return day - weekdayOf(day) + 1;
+}
+
+export function monthsBetween(first: Day, second: Day): number {
+  const [from, to] = [dateOf(first), dateOf(second)];
+  return (to.year - from.year) * 12 + to.month - from.month;
+}
+
+/** From `first` to `last` on a dial numbered 1 to `size`: Friday to Monday, November to March. */
+export function around(first: number, last: number, size: number): number[] {
+  return Array.from({ length: ((last - first + size) % size) + 1 }, (_, index) => ((first + index - 1) % size) + 1);
+}
+
+export function isoDay(day: Day): string {
+  return isoInstant(day * DAY).slice(0, 10);
+}
+
+export function isoInstant(instant: number): string {
+  return new Date(instant).toISOString();
 }
 
 export function formatDay(day: Day): string {

@@ -3,7 +3,7 @@ import cronstrue from "cronstrue";
 import { type Day, dateOf, daysInMonth, HOUR, MINUTE, sortedUnique, weekdayOf } from "./calendar.ts";
 import { refuse } from "./refusal.ts";
 import { MAX_PHRASE_LENGTH } from "./schedule.ts";
-import type { CalendarRule } from "./timeline.ts";
+import type { DayPlan } from "./timeline.ts";
 
 const MACROS = new Map([
   ["@HOURLY", "0 * * * *"],
@@ -69,7 +69,7 @@ export function refuseNeverFiring(expression: string): never {
   return refuse(`"${expression}" never fires: the month has no such day. Check the day and the month.`);
 }
 
-function fieldsOf(expression: string): CronFieldCollection {
+export function fieldsOf(expression: string): CronFieldCollection {
   return CronExpressionParser.parse(expression, { tz: "UTC", currentDate: new Date(0) }).fields;
 }
 
@@ -79,17 +79,21 @@ function inWords(expression: string): string {
 
 /** Keeps the expression in the text, since the words alone cannot be read back. */
 export function describeCron(expression: string): string {
-  const description = `${inWords(expression)} (cron ${expression})`;
+  const { dayOfMonth, dayOfWeek } = fieldsOf(expression);
+  const isEitherDay = !dayOfMonth.isWildcard && !dayOfWeek.isWildcard;
+  const words = isEitherDay ? inWords(expression).replace(/, and (?=on |[A-Z])/, ", or ") : inWords(expression);
+  const description = `${words} (cron ${expression})`;
   return description.length <= MAX_PHRASE_LENGTH ? description : LABEL + expression;
 }
 
 /** cron-parser only reads the fields: the search is ours, so that every kind meets clock changes alike. */
-export function cronRule(expression: string): CalendarRule {
+export function cronPlan(expression: string): DayPlan {
   const fields = fieldsOf(expression);
   const [hours, minutes] = [sortedUnique(fields.hour.values), sortedUnique(fields.minute.values)];
   const times: number[] = [];
   for (const hour of hours) for (const minute of minutes) times.push(hour * HOUR + minute * MINUTE);
-  return { firesOn: dayMatcher(fields), times, passes: hours.length === 24 ? "both" : "first" };
+  const firesOn = dayMatcher(fields);
+  return { timesOn: (day) => (firesOn(day) ? times : []), passes: hours.length === 24 ? "both" : "first" };
 }
 
 function dayMatcher({ month, dayOfMonth, dayOfWeek }: CronFieldCollection): (day: Day) => boolean {

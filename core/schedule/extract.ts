@@ -1,5 +1,6 @@
 import { anyClause, type Clause, type ClauseRun, readClauses } from "./grammar/clauses.ts";
-import type { Facts } from "./grammar/facts.ts";
+import { isElapsed } from "./grammar/durations.ts";
+import type { Duration, Facts } from "./grammar/facts.ts";
 import { ONE_DAY, ONE_WEEK } from "./grammar/repeats.ts";
 import {
   continuesTiming,
@@ -11,7 +12,8 @@ import {
 } from "./grammar/stray-timing.ts";
 import { Cursor, type Token, tokenize } from "./grammar/tokens.ts";
 import { DAY_PARTS, WEEKDAYS } from "./grammar/vocabulary.ts";
-import { assemble, factsOf, findClash, isElapsed, repeats } from "./meaning/assemble.ts";
+import { assemble } from "./meaning/assemble.ts";
+import { factsOf, findClash, repeats } from "./meaning/combine.ts";
 import { checkContext, cronSchedule } from "./parse.ts";
 import { orRefusal, refuse, refuseAsUnread, type ScheduleRefusal } from "./refusal.ts";
 import { MAX_PHRASE_LENGTH, type Schedule, type ScheduleContext } from "./schedule.ts";
@@ -36,6 +38,9 @@ interface Tail {
 }
 
 const MAX_SENTENCE_LENGTH = 4000;
+const MAY_BE_TEXT = new Set(
+  "start end span runs exceptions holidays zone months year period window businessHours minutes".split(" "),
+);
 const CONNECTORS = new Set(["to", "that", ":", "-"]);
 /** A repeat or a limit this close to the end of the text is probably meant for the schedule. */
 const NEARBY_TOKENS = 8;
@@ -81,6 +86,7 @@ function split(sentence: Sentence): { clauses: Clause[]; connector: string; rest
   const textStart = startOfText(sentence, head);
   const tail = findTail(sentence, head, textStart);
   const clauses = [...head.clauses, ...(tail?.clauses ?? [])];
+  checkZone(clauses);
   const textEnd = tail?.start ?? tokens.length;
   checkText(sentence, factsOf(clauses), head.end, textEnd);
   const rest = textBetween(sentence, textStart, textEnd);
@@ -138,6 +144,8 @@ function completesHead(sentence: Sentence, head: ClauseRun, { clauses, start }: 
   const { tokens } = sentence;
   if (["and", "or", "again"].includes(tokens[start - 1]?.text ?? "")) refuseTiming(sentence, start - 1, tokens.length);
   if (isQualified(tokens, start) || findClash([...head.clauses, ...clauses])) return false;
+  if (repeats(factsOf(head.clauses)) && factsOf(clauses).daysAhead !== undefined) return false;
+  if (factsOf(head.clauses).weekdays && factsOf(clauses).weekdays) return false;
   const { times } = factsOf(head.clauses);
   if (!times || Object.keys(factsOf(clauses)).join() !== "part") return true;
   // In "at 9 to book dinner in the evening", the last words may or may not be about the 9.
@@ -152,12 +160,25 @@ function opensTail(tokens: Token[], start: number): boolean {
   if (WEEKDAYS.has(token.text)) return isPlainDayName(token.text) || start < tokens.length - 1;
   if (token.kind === "date") return token.text.length > 5 || start < tokens.length - 1;
   if (start === tokens.length - 1 && token.kind === "number") return false;
-  return cursor.sees(anyClause);
+  const facts = anyClause(cursor);
+  // A limit or a place that stands first may be about the text: "do push-ups 10 times", "book a hotel in Tokyo".
+  return facts !== null && Object.keys(facts).some((name) => !MAY_BE_TEXT.has(name));
+}
+
+/** A city with no "time" after it may be the start of the text, or where the thing is to happen. */
+function checkZone(clauses: Clause[]): void {
+  const loose = clauses.find(
+    ({ facts, words }) => facts.zone && !/time|\/|\d/i.test(words) && (facts.zone.includes("/") || words.length > 4),
+  );
+  if (loose)
+    refuseAsUnread(`Is "${loose.words}" a time zone? If so, add "time"; if not, put the message in double quotes.`);
 }
 
 /** Refuses text that holds timing which the schedule would have used, had it stood in the right place. */
 function checkText(sentence: Sentence, facts: Facts, from: number, until: number): void {
-  const step = repeats(facts) ? (facts.every ?? (facts.weekdays?.days.length === 1 ? ONE_WEEK : ONE_DAY)) : undefined;
+  const step = repeats(facts)
+    ? (repeatLength(facts) ?? (facts.weekdays?.days.length === 1 ? ONE_WEEK : ONE_DAY))
+    : undefined;
   const stray = findStrayTiming(sentence.tokens, from, until, step).find(({ about, index }) => {
     const isNearby = from === 0 || index - from <= 2 || until - index <= NEARBY_TOKENS;
     return isUnsettled(about, facts, isNearby);
@@ -165,10 +186,17 @@ function checkText(sentence: Sentence, facts: Facts, from: number, until: number
   if (stray) refuseTiming(sentence, stray.index, until);
 }
 
+function repeatLength({ step, every }: Facts): Duration | undefined {
+  return step === undefined ? every : { months: 0, days: 0, ms: step };
+}
+
 function isUnsettled(about: StrayTiming["about"], facts: Facts, isNearby: boolean): boolean {
-  const counted = facts.every ?? facts.delay;
+  const counted = repeatLength(facts) ?? facts.delay;
   const isCounted = counted !== undefined && isElapsed(counted);
-  const hasDay = Boolean(counted ?? facts.dates ?? facts.weekdays) || facts.daysAhead !== undefined;
+  const hasDay =
+    Boolean(
+      counted ?? facts.dates ?? facts.weekdays ?? facts.positions ?? facts.recurs ?? facts.either ?? facts.timesPer,
+    ) || facts.daysAhead !== undefined;
   switch (about) {
     case "day":
       return !hasDay || (isNearby && isCounted && repeats(facts));

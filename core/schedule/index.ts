@@ -1,16 +1,11 @@
-export {
-  calendarUrlOf,
-  followsWallClock,
-  mostFiringsInADay,
-  parseResumeTime,
-  slowedTo,
-  withCalendarDates,
-  withZone,
-} from "./adjust.ts";
-export { describeSchedule, scheduleNotes } from "./describe.ts";
+export { calendarUrlOf, followsWallClock, withCalendarDates, withZone } from "./adjust.ts";
+export { describeSchedule } from "./describe.ts";
 export { extractSchedule } from "./extract.ts";
-export { latestFiring, nextFiring, nextFirings, shortestGapMs } from "./firings.ts";
+export { latestFiring, mostFiringsInADay, nextFiring, nextFirings, shortestGapMs } from "./firings.ts";
+export { scheduleNotes } from "./notes.ts";
 export { parseSchedule } from "./parse.ts";
 export type { ScheduleRefusal } from "./refusal.ts";
+export { parseResumeTime } from "./resume.ts";
 export type { Schedule, ScheduleContext } from "./schedule.ts";
+export { slowedTo } from "./slow.ts";
 export { resolveZone } from "./zones.ts";

@@ -95,8 +95,6 @@ describe("phrases that are refused with their cause", () => {
     ["every 0 minutes", "at least one"],
     ["in 500 years", "100 years"],
     ["in 2 hours at 5pm", '"at 5pm"'],
-    ["every second Tuesday", '"Tuesday"'],
-    ["every 2 days", '"every 2 days"'],
     ["every day at 9am Mars/Olympus", '"Mars/Olympus"'],
     ["every day at 9 unless it rains", '"unless"'],
     ["biweekly", "twice a week or every two weeks"],

@@ -5,8 +5,11 @@ import { readClauses } from "./grammar/clauses.ts";
 import { type Token, tokenize } from "./grammar/tokens.ts";
 import { assemble } from "./meaning/assemble.ts";
 import { orRefusal, refuse, refuseAsUnread, type ScheduleRefusal } from "./refusal.ts";
+import { rruleSchedule } from "./rrule/read.ts";
 import { MAX_PHRASE_LENGTH, type Schedule, type ScheduleContext } from "./schedule.ts";
+import { resolveZone } from "./zones.ts";
 
+const CRON_ZONE = /^\s*(?:CRON_)?TZ=(\S+)\s|\s(?:in )?\(?(utc|[a-z]{4,}\/[\w/+-]+)\)?\s*$/i;
 const LEAD_INS = new Set(["every", "each", "at", "on", "in", "the", "of", "a", "an", "this", "next", "and", "from"]);
 
 /** Accounts for every word or refuses. An accepted schedule fires at least once after `context.now`. */
@@ -17,7 +20,10 @@ export function parseSchedule(
   return orRefusal(() => {
     checkContext(context);
     if (words.length > MAX_PHRASE_LENGTH) refuse(`A schedule is at most ${MAX_PHRASE_LENGTH} characters. Shorten it.`);
-    return { ok: true, schedule: cronSchedule(words, context) ?? englishSchedule(words, context) };
+    return {
+      ok: true,
+      schedule: rruleSchedule(words, context) ?? cronSchedule(words, context) ?? englishSchedule(words, context),
+    };
   });
 }
 
@@ -26,8 +32,11 @@ export function checkContext({ zone, now }: ScheduleContext): void {
   if (Number.isNaN(now.getTime())) refuse("The present time is not a valid date. Check the clock.");
 }
 
-export function cronSchedule(words: string, { zone, now }: ScheduleContext): Schedule | null {
-  const expression = readCron(words);
+export function cronSchedule(words: string, { zone: ownZone, now }: ScheduleContext): Schedule | null {
+  const [zoneWords = "", leading, trailing] = CRON_ZONE.exec(words) ?? [];
+  const named = zoneWords ? resolveZone(leading ?? trailing ?? "") : null;
+  const zone = named ?? ownZone;
+  const expression = readCron(named ? words.replace(zoneWords, "") : words);
   if (expression === null) return null;
   const schedule: Schedule = { kind: "cron", zone, expression };
   return nextFiring(schedule, now) ? schedule : refuseNeverFiring(expression);
@@ -35,7 +44,7 @@ export function cronSchedule(words: string, { zone, now }: ScheduleContext): Sch
 
 function englishSchedule(words: string, context: ScheduleContext): Schedule {
   const tokens = tokenize(words);
-  const { clauses, end } = readClauses(words, tokens);
+  const { clauses, end } = readClauses(words, tokens, 0, true);
   if (end < tokens.length) refuseUnread(words, tokens.slice(end));
   return assemble(clauses, context);
 }
@@ -43,11 +52,6 @@ function englishSchedule(words: string, context: ScheduleContext): Schedule {
 /** Quotes up to the first word that carries meaning: "every other", not "every". */
 function refuseUnread(source: string, unread: Token[]): never {
   const culprit = unread.find((token) => !LEAD_INS.has(token.text) && token.kind !== "symbol") ?? unread.at(-1);
-  if (culprit?.text === "biweekly" || (culprit?.text === "bi" && /bi\W?weekly/i.test(source))) {
-    refuse(
-      '"Biweekly" can mean twice a week or every two weeks. For twice a week, name the days: "every Mon and Thu".',
-    );
-  }
   const restOfWord = /^\S*?(?=[,.!?]*(?:\s|$))/.exec(source.slice(culprit?.end))?.[0] ?? "";
   const words = source.slice(unread[0]?.start, culprit?.end) + restOfWord;
   return refuseAsUnread(

@@ -26,6 +26,10 @@ export function refuseAsUnread(message: string): never {
   throw new Refused({ ok: false, message, unread: true });
 }
 
+export function rethrow(refusal: ScheduleRefusal): never {
+  throw new Refused(refusal);
+}
+
 export function orRefusal<T>(read: () => T): T | ScheduleRefusal {
   try {
     return read();

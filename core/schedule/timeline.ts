@@ -3,76 +3,109 @@ import { instantsOn, type Passes, wallClockAt } from "./wall-clock.ts";
 
 /** A schedule's firings, in epoch milliseconds. */
 export interface Timeline {
-  firstAfter(instant: number): number | null;
+  /** In order, and strictly after the instant. */
+  after(instant: number): IteratorObject<number>;
   lastUpTo(instant: number): number | null;
-  shortestGap(after: number): number | null;
+  /** Leaves clock changes aside. */
+  pace(after: number): { shortestGap: number | null; mostInADay: number };
 }
 
 /** Any rule of the form "on these days, at these times". */
-export interface CalendarRule {
-  firesOn(day: Day): boolean;
-  /** Sorted milliseconds after midnight. */
-  times: number[];
+export interface DayPlan {
+  /** Sorted milliseconds after midnight; none on a day off. */
+  timesOn(day: Day): number[];
   passes: Passes;
+}
+
+/** The earliest and latest instants at which a firing counts. Either may be infinite. */
+export interface Bounds {
+  from: number;
+  until: number;
 }
 
 /** The rarest day, a 29 February on a given weekday, can be 40 years from the next. */
 const SEARCH_DAYS = 41 * 366;
-const DAYS_SAMPLED_FOR_GAP = 60;
+/** Enough firing days to meet every day of a month, and rare rules in every month. */
+const DAYS_SAMPLED = 60;
+const YEARS_SAMPLED = 3;
 
 export function singleTimeline(at: number): Timeline {
   return {
-    firstAfter: (instant) => (at > instant ? at : null),
+    after: (instant) => (at > instant ? [at] : []).values(),
     lastUpTo: (instant) => (at <= instant ? at : null),
-    shortestGap: () => null,
+    pace: (after) => ({ shortestGap: null, mostInADay: at > after ? 1 : 0 }),
   };
 }
 
 /** The anchor itself is not a firing. */
-export function elapsedTimeline(anchor: number, step: number): Timeline {
-  const stepsUpTo = (instant: number): number => Math.max(0, Math.floor((instant - anchor) / step));
+export function elapsedTimeline(anchor: number, step: number, { until }: Bounds): Timeline {
+  const stepsUpTo = (instant: number): number => Math.max(0, Math.floor((Math.min(instant, until) - anchor) / step));
   return {
-    firstAfter: (instant) => anchor + (stepsUpTo(instant) + 1) * step,
+    *after(instant) {
+      for (let next = anchor + (stepsUpTo(instant) + 1) * step; next <= until; next += step) yield next;
+    },
     lastUpTo: (instant) => (stepsUpTo(instant) > 0 ? anchor + stepsUpTo(instant) * step : null),
-    shortestGap: () => step,
+    pace: (after) => ({
+      shortestGap: step,
+      mostInADay: Math.min(Math.ceil(DAY / step), stepsUpTo(until) - stepsUpTo(after)),
+    }),
   };
 }
 
-export function calendarTimeline(zone: string, rule: CalendarRule): Timeline {
-  const firingsOn = (day: Day): number[] => (rule.firesOn(day) ? instantsOn(zone, day, rule.times, rule.passes) : []);
+export function calendarTimeline(zone: string, plan: DayPlan, { from, until }: Bounds): Timeline {
+  const dayAt = (instant: number): Day => (Number.isFinite(instant) ? wallClockAt(zone, instant).day : instant);
+  const firingsOn = (day: Day, times = plan.timesOn(day)): number[] =>
+    times.length > 0 ? instantsOn(zone, day, times, plan.passes) : [];
 
-  // A clock change can push a firing over midnight, so a search starts a day early and ends a day late.
-  function nearest(instant: number, direction: 1 | -1, pick: (firings: number[]) => number | undefined): number | null {
-    for (const day of firingDays(rule, wallClockAt(zone, instant).day - direction, direction)) {
-      const found = pick(firingsOn(day));
-      if (found === undefined) continue;
-      const rival = pick(firingsOn(day + direction)) ?? found;
-      return direction === 1 ? Math.min(found, rival) : Math.max(found, rival);
+  function* firingDays(start: Day, end: Day, direction: 1 | -1): Generator<[Day, number[]]> {
+    for (let day = start, idle = 0; idle < SEARCH_DAYS && (end - day) * direction >= 0; day += direction, idle++) {
+      const times = plan.timesOn(day);
+      if (times.length === 0) continue;
+      idle = 0;
+      yield [day, times];
     }
-    return null;
   }
 
+  // A clock change can push a firing over midnight, so a search starts a day early and looks at the day beyond.
   return {
-    firstAfter: (instant) => nearest(instant, 1, (firings) => firings.find((firing) => firing > instant)),
-    lastUpTo: (instant) => nearest(instant, -1, (firings) => firings.findLast((firing) => firing <= instant)),
-    shortestGap: (after) => shortestWallClockGap(rule, wallClockAt(zone, after).day),
+    *after(instant) {
+      let previous = Math.max(instant, from - 1);
+      for (const [day, times] of firingDays(dayAt(previous) - 1, dayAt(until), 1)) {
+        const own = firingsOn(day, times);
+        const last = own.at(-1) ?? previous;
+        if (last <= previous) continue;
+        const overtaken = firingsOn(day + 1).filter((firing) => firing < last);
+        for (const firing of overtaken.length > 0 ? own.concat(overtaken).sort((a, b) => a - b) : own) {
+          if (firing > until) return;
+          if (firing <= previous) continue;
+          previous = firing;
+          yield firing;
+        }
+      }
+    },
+    lastUpTo(instant) {
+      const latest = Math.min(instant, until);
+      const isEarlier = (firing: number): boolean => firing <= latest;
+      for (const [day, times] of firingDays(dayAt(latest) + 1, dayAt(from) - 1, -1)) {
+        const found = firingsOn(day, times).findLast(isEarlier);
+        if (found === undefined) continue;
+        const newest = Math.max(found, firingsOn(day - 1).findLast(isEarlier) ?? found);
+        return newest >= from ? newest : null;
+      }
+      return null;
+    },
+    pace(after) {
+      const start = dayAt(Math.max(after, from));
+      let [gap, mostInADay, previous, sampled] = [Infinity, 0, -Infinity, 0];
+      for (const [day, times] of firingDays(start, dayAt(until), 1)) {
+        for (const time of times) {
+          gap = Math.min(gap, day * DAY + time - previous);
+          previous = day * DAY + time;
+        }
+        mostInADay = Math.max(mostInADay, times.length);
+        if (++sampled >= DAYS_SAMPLED || (sampled > 1 && day - start > YEARS_SAMPLED * 366)) break;
+      }
+      return { shortestGap: Number.isFinite(gap) ? gap : null, mostInADay };
+    },
   };
-}
-
-function* firingDays(rule: CalendarRule, from: Day, direction: 1 | -1): Generator<Day> {
-  for (let distance = 0; distance < SEARCH_DAYS; distance++) {
-    const day = from + distance * direction;
-    if (rule.firesOn(day)) yield day;
-  }
-}
-
-function shortestWallClockGap(rule: CalendarRule, from: Day): number | null {
-  const days = firingDays(rule, from, 1).take(DAYS_SAMPLED_FOR_GAP).toArray();
-  const firstToLast = Math.max(...rule.times) - Math.min(...rule.times);
-  const gap = Math.min(smallestStep(rule.times), smallestStep(days) * DAY - firstToLast);
-  return Number.isFinite(gap) ? gap : null;
-}
-
-function smallestStep(sorted: number[]): number {
-  return Math.min(...sorted.map((value, index) => (sorted[index + 1] ?? Number.POSITIVE_INFINITY) - value));
 }

@@ -22,6 +22,15 @@ export function wallClockAt(zone: string, instant: number): WallClock {
   return { day, time: local - day * DAY };
 }
 
+/** The first instant at which the clock shows this time, which may run past the day's end. */
+export function instantAt(zone: string, day: Day, time: number): number {
+  return instantsOn(zone, day + Math.floor(time / DAY), [time % DAY])[0] ?? Number.NaN;
+}
+
+export function endOfDay(zone: string, day: Day): number {
+  return instantAt(zone, day + 1, 0) - 1;
+}
+
 /**
  * The instants, in order, of a day's sorted times. A time that the clocks skip is shifted by the gap.
  * Zone lookups are slow, so their number does not grow with the number of times.

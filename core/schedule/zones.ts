@@ -1,10 +1,14 @@
+import { zoneOfPlace } from "./places.ts";
+
 const ZONE_NAME = /^[a-z][a-z0-9_+-]*(?:\/[a-z0-9_+-]+){0,2}$/;
 const REGIONAL = /^(?:africa|america|antarctica|arctic|asia|atlantic|australia|europe|indian|pacific)\//;
 const MAX_NAME_LENGTH = 64;
 
-/** The properly spelled IANA name. Offsets and abbreviations are not zones: Intl would take "EST" for Panama. */
+/** The properly spelled IANA name of a zone or a city. Offsets and abbreviations are not zones: Intl would take "EST" for Panama. */
 export function resolveZone(text: string): string | null {
   if (text.length > MAX_NAME_LENGTH) return null;
+  const place = zoneOfPlace(text);
+  if (place) return place;
   const name = text
     .trim()
     .toLowerCase()
@@ -24,7 +28,7 @@ export function resolveZone(text: string): string | null {
   return name.replace(/(?<![a-z])[a-z]/g, (initial) => initial.toUpperCase());
 }
 
-function nameInIntl(timeZone: string): string | null {
+export function nameInIntl(timeZone: string): string | null {
   try {
     return new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
   } catch {

@@ -1,33 +1,76 @@
-import { dateClause, relativeDayClause, timestampClause } from "./dates.ts";
+import { dateClause, monthsClause, periodClause, relativeDayClause, timestampClause } from "./dates.ts";
 import { bareDurationClause, delayClause } from "./durations.ts";
+import { exceptionClause, workingPlaceClause } from "./exceptions.ts";
 import type { Facts } from "./facts.ts";
-import { everyClause, frequencyClause, onceClause, timesPerDayClause } from "./repeats.ts";
-import { dayPartClause, secondPassClause, timesClause } from "./times.ts";
+import { dateRangeClause, endClause, runsClause, spanClause, startClause } from "./limits.ts";
+import { positionsClause } from "./positions.ts";
+import { everyClause, everyOtherClause, frequencyClause, onceClause, timesPerClause } from "./repeats.ts";
+import { dayPartClause, minutesClause, secondPassClause, timesClause, windowClause } from "./times.ts";
 import { Cursor, type Rule, type Token } from "./tokens.ts";
 import { comingWeekdayClause, weekdaysClause } from "./weekdays.ts";
+import { zoneClause } from "./zones.ts";
 
 /** A phrase is these clauses in any order. Where two rules could start at the same word, the earlier wins. */
 const CLAUSE_RULES: Rule<Facts>[] = [
   timestampClause,
+  exceptionClause,
   weekdaysClause,
   comingWeekdayClause,
+  dateRangeClause,
+  everyOtherClause,
+  dateClause,
+  windowClause,
+  minutesClause,
+  timesPerClause,
+  positionsClause,
   everyClause,
   frequencyClause,
-  timesPerDayClause,
+  runsClause,
   onceClause,
   relativeDayClause,
-  dateClause,
+  secondPassClause,
   delayClause,
+  monthsClause,
+  periodClause,
+  startClause,
+  endClause,
+  spanClause,
+  bareDurationClause,
   timesClause,
   dayPartClause,
-  secondPassClause,
-  bareDurationClause,
+  workingPlaceClause,
+  zoneClause,
+];
+
+const JOINS = ["and also", "and then", "and", "&", "plus", ";", "but", "then"];
+/** These could be the start of a reminder's text, so they are skipped only in a phrase that is all schedule. */
+const FILLERS = [
+  "run it",
+  "run",
+  "runs",
+  "repeat",
+  "repeating",
+  "recurring",
+  "schedule",
+  "only",
+  "sharp",
+  "exactly",
+  "inclusive",
+  "of",
+  "(",
+  ")",
+  "-",
+  "local time",
+  "my time",
+  "thanks",
 ];
 
 export interface Clause {
   facts: Facts;
   /** As the person typed it. */
   words: string;
+  /** It follows "and" or the like. */
+  isJoined: boolean;
 }
 
 export interface ClauseRun {
@@ -44,14 +87,17 @@ export function anyClause(cursor: Cursor): Facts | null {
   return null;
 }
 
-export function readClauses(source: string, tokens: Token[], from = 0): ClauseRun {
+export function readClauses(source: string, tokens: Token[], from = 0, isAllSchedule = false): ClauseRun {
   const cursor = new Cursor(tokens, from);
   const clauses: Clause[] = [];
   for (let first = cursor.peek(); first; first = cursor.peek()) {
     if (cursor.take("please")) continue;
-    const facts = anyClause(cursor);
+    const isJoined = clauses.length > 0 && JOINS.includes(first.text);
+    const facts =
+      anyClause(cursor) ?? cursor.attempt(() => (isJoined && cursor.take(...JOINS) ? anyClause(cursor) : null));
+    if (!facts && isAllSchedule && cursor.take(...FILLERS)) continue;
     if (!facts) break;
-    clauses.push({ facts, words: source.slice(first.start, cursor.peek(-1)?.end) });
+    clauses.push({ facts, isJoined, words: source.slice(first.start, cursor.peek(-1)?.end) });
   }
   return { clauses, end: cursor.position };
 }

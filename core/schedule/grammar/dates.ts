@@ -1,7 +1,8 @@
-import { SECOND } from "../calendar.ts";
+import { around, SECOND, sortedUnique } from "../calendar.ts";
+import { ordinalNumber } from "./durations.ts";
 import type { Facts, SpokenDate } from "./facts.ts";
 import type { Cursor } from "./tokens.ts";
-import { DAY_PARTS, DAYS_AHEAD, MONTHS } from "./vocabulary.ts";
+import { DAY_PARTS, DAYS_AHEAD, MONTHS, PERIODS, RANGE_WORDS, UNITS } from "./vocabulary.ts";
 
 /** "today", "tomorrow", "tonight", "this afternoon", "the day after tomorrow" */
 export function relativeDayClause(cursor: Cursor): Facts | null {
@@ -18,18 +19,24 @@ export function relativeDayClause(cursor: Cursor): Facts | null {
 /** A number of the given shape, unless "am" or "pm" makes it a time. */
 function dateNumber(cursor: Cursor, shape: RegExp): number | null {
   const text = cursor.takeKind("ordinal") ?? cursor.takeKind("number");
-  if (text === null || !shape.test(text) || cursor.take("am", "pm", "o'clock")) return null;
+  if (
+    text === null ||
+    !shape.test(text) ||
+    cursor.take("am", "pm", "o'clock", "times") ||
+    UNITS.has(cursor.peek()?.text ?? "")
+  )
+    return null;
   return Number.parseInt(text, 10);
 }
 
-const dayOfMonth = (cursor: Cursor): number | null => dateNumber(cursor, /^\d\d?[a-z]*$/);
-const year = (cursor: Cursor): number | null => dateNumber(cursor, /^[1-9]\d{3}$/);
+const dayOfMonth = (cursor: Cursor): number | null => cursor.attempt(ordinalNumber) ?? dateNumber(cursor, /^\d\d?$/);
+const year = (cursor: Cursor): number | null => dateNumber(cursor, /^2[01]\d\d$|^19\d\d$/);
 
 /** "5 January", "the 5th of January" */
 function dayThenMonth(cursor: Cursor): SpokenDate | null {
   cursor.take("the");
   const day = dayOfMonth(cursor);
-  cursor.take("of");
+  cursor.take("of", "-");
   const month = cursor.takeFrom(MONTHS);
   return day === null || month === null ? null : { month, day };
 }
@@ -44,7 +51,7 @@ function monthThenDay(cursor: Cursor): SpokenDate | null {
 
 /** "2027-03-25", "25/03/2027", "03/25" */
 function numericDate(cursor: Cursor): SpokenDate[] | null {
-  const text = cursor.takeKind("date");
+  const text = cursor.takeKind("date") ?? dashedMonthAndDay(cursor);
   if (text === null) return null;
   const [first = 0, second = 0, third] = text.split(/\D/).map(Number);
   if (/^\d{4}/.test(text)) return [{ year: first, month: second, day: third ?? 0 }];
@@ -54,18 +61,83 @@ function numericDate(cursor: Cursor): SpokenDate[] | null {
   return second > 12 ? [monthFirst] : [dayFirst, monthFirst];
 }
 
+/** "12-25". In a repeat it would be a range of hours. */
+function dashedMonthAndDay(cursor: Cursor): string | null {
+  const text = [0, 1, 2].map((ahead) => cursor.peek(ahead)?.text).join("");
+  if (!/^(?:0\d|1[0-2])-\d\d$/.test(text) || cursor.mentions("every", "each", "hourly", "daily")) return null;
+  cursor.position += 3;
+  return cursor.take("am", "pm") ? null : text;
+}
+
+const HOLY_DAYS: [names: string[], date: SpokenDate][] = [
+  [["christmas eve"], { month: 12, day: 24 }],
+  [["christmas day", "christmas", "xmas"], { month: 12, day: 25 }],
+  [["boxing day"], { month: 12, day: 26 }],
+  [["new year's eve", "new years eve"], { month: 12, day: 31 }],
+  [["new year's day", "new years day"], { month: 1, day: 1 }],
+  [["valentine's day", "valentines day"], { month: 2, day: 14 }],
+  [["halloween"], { month: 10, day: 31 }],
+];
+
+function namedDay(cursor: Cursor): SpokenDate | null {
+  return HOLY_DAYS.find(([names]) => cursor.take(...names))?.[1] ?? null;
+}
+
 export function calendarDate(cursor: Cursor): SpokenDate[] | null {
-  const named = cursor.attempt(dayThenMonth) ?? cursor.attempt(monthThenDay);
+  const named = cursor.attempt(dayThenMonth) ?? cursor.attempt(monthThenDay) ?? namedDay(cursor);
   return named ? [{ ...named, year: cursor.attempt(year) ?? undefined }] : numericDate(cursor);
 }
 
-/** "on 5 January 2028", "on the 15th" */
+/** "on 5 January 2028", "every June 1", "Jan 1 and Jul 1", "March 1st and 15th" */
 export function dateClause(cursor: Cursor): Facts | null {
-  cursor.take("on");
-  const dates = cursor.attempt(calendarDate);
-  if (dates) return { dates };
-  const day = cursor.take("the") && cursor.peek()?.kind === "ordinal" ? dayOfMonth(cursor) : null;
-  return day === null ? null : { dates: [{ day }] };
+  const recurs = cursor.take("every", "each");
+  if (!recurs) cursor.take("on");
+  let previous: SpokenDate | undefined;
+  const [dates, ...moreDates] =
+    cursor.list(() => {
+      const full = cursor.attempt(calendarDate);
+      const day = !full && previous && cursor.peek(-1)?.text === "and" ? dayOfMonth(cursor) : null;
+      const readings = full ?? (day === null ? null : [{ ...previous, day }]);
+      previous = readings?.length === 1 ? readings[0] : undefined;
+      return readings;
+    }) ?? [];
+  // "The 1st of January and July" is a position in several months.
+  const further = new Cursor(cursor.tokens, cursor.position);
+  further.take("and", "&", "/");
+  if (further.takeFrom(MONTHS) !== null) return null;
+  return dates ? { dates, ...(moreDates.length > 0 && { moreDates }), ...(recurs && { recurs }) } : null;
+}
+
+function monthOrRange(cursor: Cursor): number[] | null {
+  const first = cursor.sees(monthThenDay) ? null : cursor.takeFrom(MONTHS);
+  if (first === null) return null;
+  const last = cursor.attempt(() =>
+    cursor.take(...RANGE_WORDS) && !cursor.sees(calendarDate) ? cursor.takeFrom(MONTHS) : null,
+  );
+  return around(first, last ?? first, 12);
+}
+
+/** "in January and July", "from May to September", "of March 2028" */
+export function monthsClause(cursor: Cursor): Facts | null {
+  const isRange = cursor.take("from");
+  if (!isRange) cursor.take("in", "during", "of", "throughout");
+  const recurs = cursor.take("every", "each");
+  const months = cursor.list(monthOrRange)?.flat();
+  if (!months || (isRange && months.length === 1)) return null;
+  const stated = cursor.attempt(year);
+  return { months: sortedUnique(months), ...(stated !== null && { year: stated }), ...(recurs && { recurs }) };
+}
+
+/** "next week", "of this month" */
+export function periodClause(cursor: Cursor): Facts | null {
+  cursor.take("of", "for the rest of", "for");
+  const ahead = cursor.take("next")
+    ? 1
+    : cursor.take("this") || (cursor.peek(-2)?.text === "rest" && cursor.take("the"))
+      ? 0
+      : null;
+  const unit = cursor.takeFrom(PERIODS);
+  return ahead === null || unit === null ? null : { period: { unit, ahead } };
 }
 
 /** "2027-01-13T15:20:00.250Z", "2027-01-13T16:20+01:00", "2027-01-13T16:20" */

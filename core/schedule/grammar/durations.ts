@@ -1,7 +1,7 @@
-import { DAY } from "../calendar.ts";
+import { DAY, HOUR, MINUTE } from "../calendar.ts";
 import type { Duration, Facts } from "./facts.ts";
 import type { Cursor } from "./tokens.ts";
-import { SMALL_NUMBERS, TENS, UNITS } from "./vocabulary.ts";
+import { ORDINALS, SMALL_NUMBERS, TENS, UNITS, WEEKDAYS } from "./vocabulary.ts";
 
 /** "90", "1.5", "ten", "forty-five" */
 export function number(cursor: Cursor): number | null {
@@ -11,6 +11,20 @@ export function number(cursor: Cursor): number | null {
   if (small !== null) return small;
   const tens = cursor.takeFrom(TENS);
   return tens === null ? null : tens + (cursor.attempt(onesAfterTens) ?? 0);
+}
+
+/** "21st", "third", "twenty-first" */
+export function ordinalNumber(cursor: Cursor): number | null {
+  const digits = cursor.takeKind("ordinal");
+  if (digits !== null) return Number.parseInt(digits, 10);
+  const tens = cursor.takeFrom(TENS) ?? 0;
+  if (tens) cursor.take("-");
+  const ones = cursor.takeFrom(ORDINALS);
+  return ones === null ? null : tens + ones;
+}
+
+export function isElapsed({ months, days, ms }: Duration): boolean {
+  return ms > 0 || months + days === 0;
 }
 
 function onesAfterTens(cursor: Cursor): number | null {
@@ -23,11 +37,13 @@ function onesAfterTens(cursor: Cursor): number | null {
 function amount(cursor: Cursor): number | null {
   if (cursor.take("half an", "half a", "a half", "half")) return 0.5;
   if (cursor.take("a quarter of an", "quarter of an", "a quarter", "quarter")) return 0.25;
+  if (cursor.take("three quarters of an")) return 0.75;
+  if (cursor.take("a couple of", "a couple", "couple of", "couple")) return 2;
   const whole = cursor.take("a", "an") ? 1 : number(cursor);
   return whole !== null && cursor.take("and a half") ? whole + 0.5 : whole;
 }
 
-function scaled(unit: Partial<Duration>, count: number): Duration | null {
+export function scaled(unit: Partial<Duration>, count: number): Duration | null {
   const [months, days, ms] = [(unit.months ?? 0) * count, (unit.days ?? 0) * count, (unit.ms ?? 0) * count];
   if (months % 1 > 0) return null;
   return { months, days: Math.floor(days), ms: Math.round(ms + (days % 1 || 0) * DAY) };
@@ -60,20 +76,31 @@ export function duration(cursor: Cursor, shorterThan?: Duration): Duration | nul
     cursor.take("and");
     return duration(cursor, first);
   });
+  const minutes = rest || first.ms % HOUR !== 0 || first.ms === 0 ? null : cursor.attempt(attachedMinutes);
+  if (minutes) return { ...first, ms: first.ms + minutes * MINUTE };
   return rest ? { months: first.months + rest.months, days: first.days + rest.days, ms: first.ms + rest.ms } : first;
+}
+
+/** The "30" of "1h30" */
+function attachedMinutes(cursor: Cursor): number | null {
+  return cursor.peek()?.gap === "" && /^[0-5]\d$/.test(cursor.peek()?.text ?? "") ? number(cursor) : null;
 }
 
 /** "in 90 minutes", "in 2 days' time", "an hour from now" */
 export function delayClause(cursor: Cursor): Facts | null {
   const isIntroduced = cursor.take("in", "after");
+  if (isIntroduced) cursor.take("about", "exactly");
   const delay = duration(cursor);
   if (!delay) return null;
   if (isIntroduced) cursor.take("' time", "’ time", "time");
-  return cursor.take("from now") || isIntroduced ? { delay } : null;
+  const next = cursor.peek(1)?.text ?? "";
+  const isFromDay = !isIntroduced && !delay.months && !isElapsed(delay) && (WEEKDAYS.has(next) || next === "tomorrow");
+  if (isFromDay && cursor.take("from", "on")) return { daysLater: delay.days };
+  return cursor.take("from now", "from today", "later") || isIntroduced ? { delay } : null;
 }
 
 /** "30m", which is read only in order to ask what it means */
 export function bareDurationClause(cursor: Cursor): Facts | null {
   const bareDuration = cursor.position === 0 ? duration(cursor) : null;
-  return bareDuration && { bareDuration };
+  return bareDuration && !cursor.peek() ? { bareDuration } : null;
 }

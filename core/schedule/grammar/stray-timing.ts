@@ -1,7 +1,7 @@
 import { calendarDate, timestampClause } from "./dates.ts";
 import { delayClause, duration, number, roughLength, singleUnit } from "./durations.ts";
 import type { Duration } from "./facts.ts";
-import { timesPerDayClause } from "./repeats.ts";
+import { timesPerClause } from "./repeats.ts";
 import { timeOfDay, unmistakableTime } from "./times.ts";
 import { Cursor, type Token } from "./tokens.ts";
 import { DAY_PARTS, DAYS_AHEAD, MONTHS, PLURAL_DAY_PARTS, PLURAL_WEEKDAYS, UNITS, WEEKDAYS } from "./vocabulary.ts";
@@ -151,8 +151,7 @@ function suggestsLimit(cursor: Cursor, step: Duration | undefined): boolean {
 function suggestsRepeat(cursor: Cursor): boolean {
   const word = wordAt(cursor, 0);
   if (word === "every" || word === "each") return calendarWordWithin(cursor, 3) || following(cursor).sees(duration);
-  if (["once", "twice", "times"].includes(word))
-    return following(cursor).sees(duration) || cursor.sees(timesPerDayClause);
+  if (["once", "twice", "times"].includes(word)) return following(cursor).sees(duration) || cursor.sees(timesPerClause);
   const isAdjective = word.endsWith("ly") && cursor.peek(1)?.kind === "word" && !JOINERS.has(wordAt(cursor, 1));
   return (FREQUENCIES.has(word) && !isAdjective) || PLURAL_WEEKDAYS.has(word);
 }

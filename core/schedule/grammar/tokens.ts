@@ -1,6 +1,8 @@
 /** Tried in this order. */
 const SHAPES = {
   quotation: /"[^"]*"|“[^“”]*”|`[^`]*`/,
+  url: /(?:https?|webcal):\/\/[^\s<>]*[^\s<>,.;)]/,
+  zone: /\b(?:africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific|etc|us|canada)(?:\/[a-z][\w+-]*){1,2}/,
   timestamp:
     /\d{4}-\d\d-\d\d(?:t\d\d:\d\d|\s\d\d:\d\d(?=:\d\d[.z+-]|z))(?::\d\d(?:[.,]\d+)?)?(?:z|[+-]\d\d(?::?\d\d)?)?/,
   date: /\d{4}[-/]\d\d?[-/]\d\d?(?!\d)|\d\d?[-/.]\d\d?[-/.]\d{4}(?!\d)|\d\d?\/\d\d?(?![\d/])/,
@@ -31,7 +33,12 @@ export function tokenize(source: string): Token[] {
   for (const match of source.matchAll(TOKEN)) {
     const kind = KINDS[match.indexOf(match[0], 1) - 1] ?? "symbol";
     const lower = match[0].toLowerCase();
-    const text = kind === "word" ? lower.replace(/[.\s]/g, "").replace("’", "'") : lower.replace(/[–—]/, "-");
+    const text =
+      kind === "url"
+        ? match[0]
+        : kind === "word"
+          ? lower.replace(/[.\s]/g, "").replace("’", "'")
+          : lower.replace(/[–—]/, "-");
     const gap = source.slice(tokens.at(-1)?.end ?? 0, match.index);
     tokens.push({ kind, text, gap, start: match.index, end: match.index + match[0].length });
   }
@@ -88,6 +95,34 @@ export class Cursor {
     const result = rule(this);
     if (result === null) this.position = start;
     return result;
+  }
+
+  /** Whether any of these words is anywhere in the phrase. */
+  mentions(...words: string[]): boolean {
+    return this.tokens.some((token) => words.includes(token.text));
+  }
+
+  /** One or more items, joined by "and", a comma or a slash. */
+  list<T>(item: Rule<T>): T[] | null {
+    const items: T[] = [];
+    const further = (): T | null => {
+      this.take("and", "&", "+", "/");
+      return item(this);
+    };
+    for (let next = this.attempt(item); next !== null; next = this.attempt(further)) items.push(next);
+    return items.length > 0 ? items : null;
+  }
+
+  /** Takes the longest run of up to `most` tokens that has a meaning. */
+  takeName<T>(most: number, meaningOf: (name: string) => T | null): T | null {
+    for (let length = Math.min(most, this.tokens.length - this.position); length > 0; length--) {
+      const words = this.tokens.slice(this.position, this.position + length).map((token) => token.text);
+      const meaning = words.at(-1) === "-" ? null : meaningOf(words.join(" "));
+      if (meaning === null) continue;
+      this.position += length;
+      return meaning;
+    }
+    return null;
   }
 
   /** Whether the rule would succeed here. Takes nothing. */

@@ -1,5 +1,5 @@
 import { HOUR, MINUTE, MONTH_NAMES, SECOND, WEEKDAY_NAMES } from "../calendar.ts";
-import type { DayPart, Duration } from "./facts.ts";
+import type { DayPart, Duration, Period } from "./facts.ts";
 
 function spellings<T>(...entries: [words: string, meaning: T][]): ReadonlyMap<string, T> {
   return new Map(entries.flatMap(([words, meaning]) => words.split(" ").map((word) => [word, meaning] as const)));
@@ -11,9 +11,9 @@ function numbered(entries: string[], step = 1): [string, number][] {
 
 export const WEEKDAYS = spellings(
   ...numbered(WEEKDAY_NAMES),
-  ...numbered(["mon", "tue tues", "wed weds", "thu thur thurs", "fri", "sat", "sun"]),
+  ...numbered(["mon", "tue tues teusday", "wed weds wensday wednsday", "thu thur thurs thrusday", "fri", "sat", "sun"]),
 );
-export const PLURAL_WEEKDAYS = spellings(...numbered(WEEKDAY_NAMES.map((name) => `${name}s`)));
+export const PLURAL_WEEKDAYS = spellings(...numbered(WEEKDAY_NAMES.map((name) => `${name}s ${name}'s`)));
 export const WEEKDAY_INITIALS = spellings(...numbered(["m mo", "tu", "w", "th", "f fr", "sa", "su"]));
 
 export const MONTHS = spellings(...numbered(MONTH_NAMES.map((name) => `${name} ${name.slice(0, 3)}`)), ["sept", 9]);
@@ -34,13 +34,14 @@ export const UNITS = spellings<Partial<Duration>>(
   ["d day days", { days: 1 }],
   ["w wk wks week weeks", { days: 7 }],
   ["fortnight fortnights", { days: 14 }],
-  ["month months", { months: 1 }],
+  ["mo mos mth mths month months", { months: 1 }],
+  ["quarter quarters qtr", { months: 3 }],
   ["yr yrs year years", { months: 12 }],
 );
 
 export const DAYS_AHEAD = spellings(
   ["today", 0],
-  ["tomorrow tmrw tmr tmw tomorow tommorow tommorrow", 1],
+  ["tomorrow tmrw tmrow tomoz tmr tmw tomorow tommorow tommorrow", 1],
   ["yesterday", -1],
 );
 
@@ -56,3 +57,25 @@ export const PLURAL_DAY_PARTS = spellings<DayPart>(
   ["evenings", "evening"],
   ["nights nightly", "night"],
 );
+
+export const ORDINALS = spellings(
+  ...numbered(
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth".split(
+      " ",
+    ),
+  ),
+  ["thirtieth", 30],
+);
+
+export const PERIODS = spellings<Period>(
+  ["week", "week"],
+  ["month", "month"],
+  ["quarter qtr", "quarter"],
+  ["year", "year"],
+);
+
+export const WORKING_DAYS = ["weekday", "week day", "workday", "work day", "working day", "business day"].flatMap(
+  (words) => [words, `${words}s`],
+);
+
+export const RANGE_WORDS = ["-", "to", "through", "thru", "until", "till", "til"];

@@ -1,11 +1,14 @@
-import { sortedUnique } from "../calendar.ts";
+import { around, sortedUnique, WORKING_WEEK } from "../calendar.ts";
 import type { Facts } from "./facts.ts";
 import type { Cursor } from "./tokens.ts";
-import { PLURAL_WEEKDAYS, WEEKDAY_INITIALS, WEEKDAYS } from "./vocabulary.ts";
+import { PLURAL_WEEKDAYS, RANGE_WORDS, WEEKDAY_INITIALS, WEEKDAYS, WORKING_DAYS } from "./vocabulary.ts";
 
-const WORKING_DAYS = ["weekday", "week day", "workday", "work day", "working day", "business day"].flatMap((words) => [
-  words,
-  `${words}s`,
+const RUN_TOGETHER = new Map([
+  ["mwf", [1, 3, 5]],
+  ["mw", [1, 3]],
+  ["tth", [2, 4]],
+  ["tuth", [2, 4]],
+  ["mtwtf", WORKING_WEEK],
 ]);
 
 function weekday(cursor: Cursor): number | null {
@@ -16,14 +19,17 @@ function weekday(cursor: Cursor): number | null {
 function range(cursor: Cursor): number[] | null {
   cursor.take("from");
   const first = weekday(cursor);
-  const last = cursor.take("-", "to", "through", "thru") ? weekday(cursor) : null;
+  const last = cursor.take(...RANGE_WORDS) ? weekday(cursor) : null;
   if (first === null || last === null || first === last) return null;
-  return Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, index) => ((first + index - 1) % 7) + 1);
+  return around(first, last, 7);
 }
 
 function listItem(cursor: Cursor): number[] | null {
-  if (cursor.take(...WORKING_DAYS)) return [1, 2, 3, 4, 5];
-  if (cursor.take("weekends", "the weekends", "weekend days", "weekend day", "weekend")) return [6, 7];
+  if (cursor.take(...WORKING_DAYS, "the work week", "the working week")) return WORKING_WEEK;
+  if (cursor.take("t / th")) return [2, 4];
+  const together = cursor.takeFrom(RUN_TOGETHER);
+  if (together) return together;
+  if (cursor.take("weekends", "the weekends", "the weekend", "weekend days", "weekend day", "weekend")) return [6, 7];
   const days = cursor.attempt(range);
   if (days) return days;
   const day = weekday(cursor);
@@ -39,11 +45,14 @@ function furtherItem(cursor: Cursor): number[] | null {
 /** "on Friday", "Mondays", "every Tue and Thu", "M/W/F", "weekdays". More than one day means every week. */
 export function weekdaysClause(cursor: Cursor): Facts | null {
   const hasEvery = cursor.take("every", "each", "on every", "on each");
-  if (!hasEvery) cursor.take("on", "at");
+  if (!hasEvery) cursor.take("on", "at", "during");
+  if (!hasEvery && cursor.take("weeknights")) return { weekdays: { days: WORKING_WEEK, repeats: true }, part: "night" };
   const firstWord = cursor.peek()?.text ?? "";
   const days: number[] = [];
   for (let item = listItem(cursor); item; item = cursor.attempt(furtherItem)) days.push(...item);
   if (days.length === 0 || (days.length === 1 && WEEKDAY_INITIALS.has(firstWord))) return null;
+  if (firstWord === "the" && days.length === 2 && !cursor.mentions("every", "daily", "except", "weekends", "hourly"))
+    return null;
   if (firstWord === "weekend" && !hasEvery && !cursor.peek()?.text.endsWith("s")) return null;
   const repeats = hasEvery || days.length > 1 || PLURAL_WEEKDAYS.has(firstWord);
   return { weekdays: { days: sortedUnique(days), repeats } };
@@ -52,7 +61,11 @@ export function weekdaysClause(cursor: Cursor): Facts | null {
 /** "this Friday", "next Friday" */
 export function comingWeekdayClause(cursor: Cursor): Facts | null {
   cursor.take("on");
-  const which = cursor.take("this coming", "this") ? "this" : cursor.take("next") ? "next" : null;
+  const which = cursor.take("this coming", "this", "coming", "the coming")
+    ? "this"
+    : cursor.take("next")
+      ? "next"
+      : null;
   const day = cursor.takeFrom(WEEKDAYS);
   return which === null || day === null ? null : { weekdays: { days: [day], repeats: false, which } };
 }

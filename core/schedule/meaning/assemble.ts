@@ -1,119 +1,140 @@
-import { DAY, SECOND } from "../calendar.ts";
+import { DAY, isoInstant, LONGEST_SPAN, SECOND } from "../calendar.ts";
 import { describeSchedule } from "../describe.ts";
 import type { Clause } from "../grammar/clauses.ts";
-import { roughLength } from "../grammar/durations.ts";
+import { isElapsed, roughLength } from "../grammar/durations.ts";
 import type { Duration, Facts } from "../grammar/facts.ts";
 import { refuse, refuseAsUnread } from "../refusal.ts";
 import type { Schedule, ScheduleContext } from "../schedule.ts";
+import { isClockName, zonesOfClock } from "../zone-names.ts";
+import { factsOf, findClash, groupsOf, repeats, sharedFacts } from "./combine.ts";
+import { namesDay, withPlainDate } from "./moments.ts";
 import { afterDelay, onDayAtTime } from "./once.ts";
-import { dailyOrWeekly, dailyReadings, elapsedInterval } from "./repeating.ts";
-
-type FactName = keyof Facts;
-
-/** One sort of schedule. A fact that it does not list refuses the phrase, so none is ever dropped. */
-interface Form {
-  uses: FactName[];
-  build(context: ScheduleContext): Schedule;
-}
-
-const LONGEST_DURATION = 100 * 366 * DAY;
-const DAY_AND_TIME: FactName[] = ["once", "weekdays", "times", "part", "utcOffsetMinutes", "secondPass"];
+import { oneOf, type Reading, settle } from "./reading.ts";
+import { repeating } from "./repeating.ts";
 
 export function assemble(clauses: Clause[], context: ScheduleContext): Schedule {
-  if (clauses.length === 0) refuseAsUnread('Say when, for example "tomorrow at 9am" or "every weekday at 8:30".');
+  if (Object.keys(factsOf(clauses)).every((name) => name === "once" || name === "zone")) {
+    refuseAsUnread('Say when, for example "tomorrow at 9am" or "every weekday at 8:30".');
+  }
+  for (const clause of clauses) checkLengths(clause);
+  const { bareDuration } = factsOf(clauses);
+  if (bareDuration) askOnceOrEvery(bareDuration, context);
+  const phrase = (schedule: Schedule): string =>
+    describeSchedule(schedule) + (schedule.zone === context.zone ? "" : ` ${schedule.zone}`);
+  return settle(context, (reading) => build(clauses, reading), phrase);
+}
+
+export function inNamedZone({ zone }: Facts, reading: Reading): Reading {
+  if (!zone || !isClockName(zone)) return { ...reading, zone: zone ?? reading.zone };
+  const question = `"${zone.toUpperCase()}" is the name of more than one time zone. Which do you mean?`;
+  return { ...reading, zone: oneOf(reading, question, zonesOfClock(zone, reading.zone)) };
+}
+
+function build(spoken: Clause[], own: Reading): Schedule {
+  const clauses = spoken.map((clause) => {
+    const { either } = clause.facts;
+    return either ? { ...clause, facts: own.choose(either.question, either.readings) } : clause;
+  });
   const clash = findClash(clauses);
   if (clash)
-    refuseAsUnread(
-      `I can't combine "${clash[0].words}" with "${clash[1].words}" yet. Keep one, or make two schedules.`,
-    );
+    refuseAsUnread(`I can't combine "${clash[0].words}" with "${clash[1].words}". Keep one, or make two schedules.`);
   const facts = factsOf(clauses);
-  for (const { facts, words } of clauses) checkDuration(facts, words);
-  return formOf(facts).build(context);
-}
-
-export function factsOf(clauses: Clause[]): Facts {
-  return Object.assign({}, ...clauses.map((clause) => clause.facts));
-}
-
-export function repeats(facts: Facts): boolean {
-  return Boolean(facts.every ?? facts.weekdays?.repeats);
-}
-
-/** Whether it is counted in elapsed time, and so has no use for a time of day. */
-export function isElapsed({ months, days, ms }: Duration): boolean {
-  return ms > 0 || months + days === 0;
-}
-
-/** Two clauses that contradict each other, or that no form takes together. */
-export function findClash(clauses: Clause[]): [Clause, Clause] | null {
-  for (const [index, second] of clauses.entries()) {
-    const first = clauses.slice(0, index).find((earlier) => !goTogether(earlier.facts, second.facts));
-    if (first) return [first, second];
+  const reading = inNamedZone(facts, own);
+  if (repeats(facts)) return repeating(...arranged(groupsOf(clauses).map(factsOf), sharedFacts(clauses)), reading);
+  const once = (at: number): Schedule => ({ kind: "once", zone: reading.zone, at: isoInstant(at) });
+  if (facts.delay && isElapsed(facts.delay)) return once(afterDelay(facts.delay, reading));
+  if (facts.times && facts.times.length > 1) {
+    const { times, part, ...day } = facts;
+    if (namesDay(day)) return repeating([{ times, part }], { start: day, end: day }, reading);
+    return repeating(
+      [reading.choose("A one-time schedule has one time of day. Pick one, or repeat it.", [{ times, part }])],
+      {},
+      reading,
+    );
   }
-  return null;
+  return once(onDayAtTime(withPlainDate(facts, reading), reading));
 }
 
-function goTogether(first: Facts, second: Facts): boolean {
-  const merged = { ...first, ...second };
-  const { uses } = formOf(merged);
-  return (Object.keys(merged) as FactName[]).every((name) => {
-    const isRestated = name in first && name in second;
-    return uses.includes(name) && !(isRestated && JSON.stringify(first[name]) !== JSON.stringify(second[name]));
+/** Moves each fact to where it has its effect, and lets groups borrow the days or times that they leave out. */
+function arranged(spoken: Facts[], limits: Facts): [Facts[], Facts] {
+  const shared = { ...limits };
+  const groups = spoken.map(({ daysAhead, period, year, ...group }) => {
+    const stretch =
+      daysAhead !== undefined ? { daysAhead } : period ? { period } : year ? { year, months: group.months } : null;
+    if (daysAhead !== undefined && group.step === undefined && !group.minutes)
+      refuse('Say "starting" before the day on which the repeat begins.');
+    if (stretch && (shared.start ?? shared.end ?? spoken[1]))
+      refuse("That says twice when it starts or ends. Keep one.");
+    if (stretch)
+      Object.assign(shared, { end: stretch }, daysAhead === 0 || period?.ahead === 0 ? {} : { start: stretch });
+    const isListOfDates =
+      group.moreDates && group.dates?.[0]?.month && !(group.recurs ?? group.every ?? group.timesPer);
+    if (isListOfDates && !shared.end) shared.span ??= { months: 0, days: 364, ms: 0 };
+    if (group.step && group.times && group.times.length > 1 && group.step * group.times.length === DAY)
+      delete group.step;
+    if (group.weekdays?.which) refuse('Say "starting" before the day on which the repeat begins.');
+    return group;
   });
+  const [first = {}, last = {}] = [groups[0], groups.at(-1)];
+  if (first.step !== undefined && first.times?.length === 1 && !first.window && !shared.start?.times) {
+    shared.start = { ...shared.start, times: first.times };
+    delete first.times;
+  }
+  const isHourly = first.step !== undefined || first.minutes;
+  for (const edge of ["start", "end"] as const) {
+    const { times, part, ...day } = shared[edge] ?? {};
+    if (!(times ?? part) || day.utcOffsetMinutes !== undefined) continue;
+    if (isHourly && !namesDay(day) && (Object.keys(first).length > 1 || shared.exceptions))
+      refuse('Give both ends of the hours, as in "every hour from 9 to 5".');
+    if (isHourly || last.times || last.part) continue;
+    Object.assign(last, times && { times }, part && { part });
+    shared[edge] = namesDay(day) ? day : undefined;
+  }
+  for (const [index, group] of groups.entries()) {
+    const hasTime = ({ times, part, step, minutes }: Facts): boolean =>
+      (times ?? part ?? step ?? minutes) !== undefined;
+    if (!hasTime(group) && groups.slice(0, index).some(hasTime)) refuse("Give a time for each of those days.");
+    if (!hasTime(group)) Object.assign(group, { times: last.times, part: last.part });
+    const hasDay = group.weekdays ?? group.positions ?? group.dates;
+    if (!hasDay && !group.every && index > 0)
+      Object.assign(group, {
+        weekdays: first.weekdays,
+        positions: first.positions,
+        dates: first.dates,
+        within: first.within,
+        months: first.months,
+        every: first.every,
+      });
+    else if (
+      index > 0 &&
+      !group.every &&
+      first.every &&
+      (first.every.days > 7 ? group.weekdays : first.every.months > 1)
+    )
+      refuse("Say how often for each of those days.");
+  }
+  return [groups, shared];
 }
 
-function checkDuration(facts: Facts, words: string): void {
-  const duration = facts.every ?? facts.delay ?? facts.bareDuration;
-  if (duration && !(roughLength(duration) <= LONGEST_DURATION)) {
+function checkLengths({ facts, words }: Clause): void {
+  const lengths = [
+    facts.every,
+    facts.delay,
+    facts.bareDuration,
+    facts.span,
+    { months: 0, days: facts.daysLater ?? 0, ms: 0 },
+    facts.start?.delay,
+    facts.end?.delay,
+  ];
+  if (!lengths.every((length) => !length || roughLength(length) <= LONGEST_SPAN) || (facts.step ?? 0) > LONGEST_SPAN) {
     refuse(`"${words}" is more than 100 years. Pick something shorter.`);
   }
-  if (facts.every && !isElapsed(facts.every) && !isDayOrWeek(facts.every)) {
-    refuseAsUnread(
-      `I can't schedule "${words}" yet. Repeat by seconds, minutes or hours, daily or weekly, or write it as cron.`,
-    );
-  }
-  if (facts.every && facts.every.months > 0)
-    refuseAsUnread(`I can't schedule "${words}". Months differ in length: use hours.`);
 }
 
-function isDayOrWeek({ months, days, ms }: Duration): boolean {
-  return months === 0 && ms === 0 && (days === 1 || days === 7);
-}
-
-function formOf(facts: Facts): Form {
-  const { every, delay, bareDuration } = facts;
-  if (bareDuration) return { uses: ["bareDuration"], build: (context) => askOnceOrEvery(bareDuration, context) };
-  if (every && isElapsed(every)) return { uses: ["every"], build: (context) => elapsedInterval(every, context) };
-  if (repeats(facts)) {
-    return {
-      uses: ["every", "weekdays", "times", "part", "timesPerDay"],
-      build: (context) => (facts.weekdays?.which ? refuseStart() : dailyOrWeekly(facts, context)),
-    };
-  }
-  if (delay && isElapsed(delay)) return { uses: ["once", "delay"], build: (context) => afterDelay(delay, context) };
-  const dayFact = facts.dates ? "dates" : delay ? "delay" : "daysAhead";
-  return { uses: [dayFact, ...DAY_AND_TIME], build: (context) => singleFiring(facts, context) };
-}
-
-function refuseStart(): never {
-  return refuse('A repeating schedule can\'t have a start day yet. Leave out "this" or "next".');
-}
-
-function singleFiring(facts: Facts, context: ScheduleContext): Schedule {
-  if (Object.keys(facts).join() === "once") refuseAsUnread('Once, but when? Say, for example, "tomorrow at 9am".');
-  if (facts.times && facts.times.length > 1) {
-    refuse(
-      "A one-time schedule has one time of day. Pick one, or repeat it.",
-      dailyReadings(facts, context.zone).map(describeSchedule),
-    );
-  }
-  return onDayAtTime(facts, context);
-}
-
-function askOnceOrEvery(duration: Duration, context: ScheduleContext): never {
+function askOnceOrEvery(duration: Duration, { zone, now }: ScheduleContext): never {
   const question = 'Once or repeatedly? Start with "in" or "every".';
-  const length = roughLength(duration);
-  if (!isElapsed(duration) || duration.months > 0 || length === 0 || length % SECOND !== 0) refuse(question);
-  const every = describeSchedule(elapsedInterval(duration, context));
+  const everyMs = roughLength(duration);
+  if (!isElapsed(duration) || duration.months > 0 || everyMs === 0 || everyMs % SECOND !== 0) refuse(question);
+  const every = describeSchedule({ kind: "interval", zone, everyMs, anchor: now.toISOString() });
   return refuse(question, [every.replace(/^Every (?=(\d)?)/, (_, digit) => (digit ? "In " : "In 1 ")), every]);
 }

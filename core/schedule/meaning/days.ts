@@ -1,4 +1,14 @@
-import { addMonths, type Day, dateOf, dayOf, formatDay, MONTH_NAMES, WEEKDAY_NAMES, weekdayOf } from "../calendar.ts";
+import {
+  addMonths,
+  type Day,
+  dateOf,
+  dayOf,
+  formatDay,
+  MONTH_NAMES,
+  mondayOf,
+  WEEKDAY_NAMES,
+  weekdayOf,
+} from "../calendar.ts";
 import type { Facts, SpokenDate, SpokenWeekdays } from "../grammar/facts.ts";
 import { refuse } from "../refusal.ts";
 
@@ -8,9 +18,13 @@ const LONGEST_WAIT_FOR_LEAP_YEAR = 8;
 
 /** Each day that a one-time phrase could mean. `hasPassed` says whether the phrase's time is over on a given day. */
 export function possibleDays(facts: Facts, today: Day, hasPassed: (day: Day) => boolean): Day[] {
-  const { weekdays } = facts;
+  const { weekdays, daysLater, ...others } = facts;
+  if (daysLater) return possibleDays({ ...others, weekdays }, today, () => false).map((day) => day + daysLater);
   const stated = statedDays(facts, today);
   if (!weekdays) return stated ?? [hasPassed(today) ? today + 1 : today];
+  if (facts.delay && facts.delay.days % 7 === 0 && !facts.delay.months && stated?.[0]) {
+    return [mondayOf(stated[0]) + (weekdays.days[0] ?? 1) - 1];
+  }
   if (!stated) return comingWeekdays(weekdays, today, hasPassed);
 
   const agreeing = stated.filter((day) => weekdays.days.includes(weekdayOf(day)));

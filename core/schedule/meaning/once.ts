@@ -1,27 +1,24 @@
 import { addMonths, DAY, type Day, HOUR, MINUTE } from "../calendar.ts";
-import { describeInstant, describeSchedule } from "../describe.ts";
+import { describeInstant } from "../describe.ts";
 import { roughLength } from "../grammar/durations.ts";
 import type { Duration, Facts } from "../grammar/facts.ts";
 import { refuse } from "../refusal.ts";
-import type { Schedule, ScheduleContext } from "../schedule.ts";
+import type { ScheduleContext } from "../schedule.ts";
 import { instantsOn, type WallClock, wallClockAt } from "../wall-clock.ts";
 import { possibleDays } from "./days.ts";
+import type { Reading } from "./reading.ts";
 import { FIRST_MORNING_HOUR, isBareHour, readingsOfTimes } from "./times-of-day.ts";
 
 const NIGHT_ENDS = 6 * HOUR;
 
-function onceAt(instant: number, zone: string): Schedule {
-  return { kind: "once", zone, at: new Date(instant).toISOString() };
-}
-
 /** "In 90 minutes" counts elapsed time, whatever the clocks do meanwhile. */
-export function afterDelay(delay: Duration, { zone, now }: ScheduleContext): Schedule {
+export function afterDelay(delay: Duration, { now }: ScheduleContext): number {
   if (roughLength(delay) <= 0) refuse('That is no time from now. Say, for example, "in 1 minute".');
   const today = Math.floor(now.getTime() / DAY);
-  return onceAt(now.getTime() + (addMonths(today, delay.months) - today + delay.days) * DAY + delay.ms, zone);
+  return now.getTime() + (addMonths(today, delay.months) - today + delay.days) * DAY + delay.ms;
 }
 
-export function onDayAtTime(facts: Facts, { zone, now }: ScheduleContext): Schedule {
+export function onDayAtTime(facts: Facts, { zone, now, choose }: Reading): number {
   const clock = wallClockAt(zone, now.getTime());
   const times = possibleTimes(facts, clock);
   const readings = times.flatMap((time) => {
@@ -36,9 +33,7 @@ export function onDayAtTime(facts: Facts, { zone, now }: ScheduleContext): Sched
       `${describeInstant(zone, past)} is in the past: it is now ${describeInstant(zone, present)}. Pick a later time.`,
     );
   }
-  if (readings.length === 1) return onceAt(first, zone);
-  const choices = ahead.map((instant) => describeSchedule(onceAt(instant, zone)));
-  return refuse(question(facts, times.length > 1, ahead.length), choices);
+  return readings.length === 1 ? first : choose(question(facts, times.length > 1, ahead.length), ahead);
 }
 
 function question(facts: Facts, isTimeUnclear: boolean, choiceCount: number): string {
@@ -67,7 +62,7 @@ function possibleTimes(facts: Facts, clock: WallClock): number[] {
   return isEarlierUnlikely && clock.time >= FIRST_MORNING_HOUR * HOUR ? [later] : [time, later];
 }
 
-function toInstant({ utcOffsetMinutes, secondPass }: Facts, zone: string, day: Day, time: number): number {
+export function toInstant({ utcOffsetMinutes, secondPass }: Facts, zone: string, day: Day, time: number): number {
   if (utcOffsetMinutes !== undefined) return day * DAY + time - utcOffsetMinutes * MINUTE;
   const passes = instantsOn(zone, day + Math.floor(time / DAY), [time % DAY], "both");
   return passes[secondPass ? 1 : 0] ?? refuse('The clocks do not go back then. Leave out "after the clocks go back".');

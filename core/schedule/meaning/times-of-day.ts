@@ -46,6 +46,15 @@ function possibleHours(time: SpokenTime, facts: Facts, later: SpokenTime[], earl
     (other) => (other.clock === "pm" || (other.part && other.part !== "morning")) && other.hour % 12 >= stated,
   );
   const followsLaterHour = earlier.some((other) => statedHour(other) >= stated + (other.minute < time.minute ? 1 : 0));
+  const previous = earlier.at(-1);
+  // A list runs through the day: in "9 and 5", the 5 comes after the 9.
+  const isAfternoon =
+    previous &&
+    !usesFullClock &&
+    followsLaterHour &&
+    stated < FIRST_MORNING_HOUR &&
+    statedHour(earlier[0] ?? previous) >= FIRST_MORNING_HOUR;
+  if (isAfternoon) return [stated + 12];
   const isMorning = (usesFullClock || (stated >= FIRST_MORNING_HOUR && !followsLaterHour)) && !mayShareLaterPm;
   return isMorning ? [stated] : [stated, stated + 12];
 }

@@ -1,0 +1,75 @@
+import { regionsNamed } from "../holidays.ts";
+import { calendarDate, dateClause, monthsClause } from "./dates.ts";
+import type { Facts } from "./facts.ts";
+import { dateRangeClause } from "./limits.ts";
+import { positionsClause } from "./positions.ts";
+import type { Cursor, Rule } from "./tokens.ts";
+import { weekdaysClause } from "./weekdays.ts";
+
+const INTRODUCTIONS = [
+  "except for",
+  "except",
+  "excluding",
+  "but not",
+  "not",
+  "skipping",
+  "skip",
+  "apart from",
+  "other than",
+  "but",
+];
+const HOLIDAYS = ["public ", "bank ", "federal ", "national ", "statutory ", ""].map((kind) => `${kind}holidays`);
+const LONGEST_PLACE = 6;
+
+function place(cursor: Cursor): string | null {
+  cursor.take("the");
+  return cursor.takeName(LONGEST_PLACE, (name) => (regionsNamed(name).length > 0 ? name : null));
+}
+
+/** "holidays", "UK bank holidays", "public holidays in Bavaria", "holidays in https://example.com/x.ics" */
+function holidays(cursor: Cursor): Facts | null {
+  if (!cursor.mentions("holidays")) return null;
+  cursor.take("on");
+  const before = cursor.attempt(place);
+  if (!cursor.take(...HOLIDAYS)) return null;
+  if (before) return { holidays: { place: before } };
+  const source = cursor.attempt(() => {
+    if (!cursor.take("in", "from", "for", "of")) return null;
+    const url = cursor.takeKind("url");
+    const name = url ? null : place(cursor);
+    return url ? { url } : name ? { place: name } : null;
+  });
+  return { holidays: source ?? {} };
+}
+
+/** "Mondays", "Fridays in August" */
+function weekdaysInMonths(cursor: Cursor): Facts | null {
+  const days = weekdaysClause(cursor);
+  if (!days || cursor.sees(calendarDate)) return null;
+  return { ...days, ...(cursor.peek()?.text === "in" && cursor.attempt(monthsClause)) };
+}
+
+const ITEMS: Rule<Facts>[] = [holidays, weekdaysInMonths, dateRangeClause, dateClause, positionsClause, monthsClause];
+
+/** "except Fridays and holidays", "but not in August", "excluding Dec 24 to Jan 2" */
+export function exceptionClause(cursor: Cursor): Facts | null {
+  const isBareBut =
+    cursor.peek()?.text === "but" &&
+    !["not", "day"].includes(cursor.peek(1)?.text ?? "") &&
+    cursor.peek(-1)?.text !== "day";
+  if (isBareBut || !cursor.take(...INTRODUCTIONS)) return null;
+  const items = cursor.list(() => {
+    cursor.take("or");
+    if (cursor.peek()?.text === "every") return null;
+    return ITEMS.reduce<Facts | null>((found, rule) => found ?? cursor.attempt(rule), null);
+  });
+  const [source, rival] = items?.filter((item) => item.holidays) ?? [];
+  return items && !rival ? { exceptions: items.filter((item) => !item.holidays), ...source } : null;
+}
+
+/** The "in Germany" of "last working day of the month in Germany" */
+export function workingPlaceClause(cursor: Cursor): Facts | null {
+  if (!cursor.mentions("working", "business", "workday", "workdays") || !cursor.take("in")) return null;
+  const name = place(cursor);
+  return name && !cursor.take("time") ? { holidays: { place: name } } : null;
+}

@@ -1,0 +1,101 @@
+import { calendarDate, monthsClause, periodClause, relativeDayClause, timestampClause } from "./dates.ts";
+import { delayClause, duration, ordinalNumber } from "./durations.ts";
+import type { Facts } from "./facts.ts";
+import { howManyTimes } from "./repeats.ts";
+import { dayPartClause, secondPassClause, timesClause } from "./times.ts";
+import type { Cursor, Rule } from "./tokens.ts";
+import { MONTHS, PERIODS, RANGE_WORDS, WEEKDAYS } from "./vocabulary.ts";
+import { comingWeekdayClause } from "./weekdays.ts";
+
+function singleWeekday(cursor: Cursor): Facts | null {
+  const day = cursor.takeFrom(WEEKDAYS);
+  return day === null ? null : { weekdays: { days: [day], repeats: false } };
+}
+
+function singleDate(cursor: Cursor): Facts | null {
+  const dates = cursor.attempt(calendarDate);
+  if (dates) return { dates };
+  const day = cursor.take("the") || cursor.peek()?.kind === "ordinal" ? ordinalNumber(cursor) : null;
+  return day === null ? null : { dates: [{ day }] };
+}
+
+/** "the end of the month", "end of March" */
+function periodEnd(cursor: Cursor): Facts | null {
+  if (!cursor.take("the end of", "end of")) return null;
+  cursor.take("the");
+  const unit = cursor.takeFrom(PERIODS);
+  const period = unit ? { period: { unit, ahead: 0 } } : (cursor.attempt(periodClause) ?? monthsClause(cursor));
+  return period && { ...period, positions: [{ nth: -1, of: "day" }] };
+}
+
+function firstOf(cursor: Cursor, rules: Rule<Facts>[]): Facts | null {
+  return rules.reduce<Facts | null>((found, rule) => found ?? cursor.attempt(rule), null);
+}
+
+/** "Friday", "Monday 1 February", "next week", "March" */
+export function singleDay(cursor: Cursor): Facts | null {
+  const weekday = firstOf(cursor, [singleWeekday, comingWeekdayClause]);
+  const month: Rule<Facts> = () => (MONTHS.has(cursor.peek()?.text ?? "") ? monthsClause(cursor) : null);
+  const others = weekday ? [] : [timestampClause, relativeDayClause, delayClause, periodEnd, month];
+  const day = firstOf(cursor, [singleDate, periodClause, ...others]);
+  return weekday || day ? { ...weekday, ...day } : null;
+}
+
+/** A day, a time, or both in either order. */
+export function moment(cursor: Cursor): Facts | null {
+  const day = cursor.attempt(singleDay);
+  const time = day?.times ? null : firstOf(cursor, [timesClause, dayPartClause]);
+  const laterDay = day || !time ? null : cursor.attempt(singleDay);
+  return day || time ? { ...day, ...time, ...laterDay, ...cursor.attempt(secondPassClause) } : null;
+}
+
+/** "from 10 April to 1 May", "between Feb 1 and Feb 14", "March 1-15" */
+export function dateRangeClause(cursor: Cursor): Facts | null {
+  const isBetween = cursor.take("between");
+  if (!isBetween) cursor.take("from");
+  const start = cursor.attempt(singleDate);
+  if (!start || !((isBetween && cursor.take("and")) || cursor.take(...RANGE_WORDS))) return null;
+  const [first] = start.dates ?? [];
+  const end = cursor.attempt(singleDay);
+  const last = end?.dates?.[0] ?? (end ? undefined : { day: Number(cursor.takeKind("number")) });
+  if (!first?.month)
+    return last?.month && first ? { start: { dates: [{ ...last, day: first.day }] }, end: end ?? {} } : null;
+  if (last && !last.month)
+    return last.day > first.day ? { start, end: { dates: [{ ...first, day: last.day }] } } : null;
+  return end && { start, end };
+}
+
+/** "starting Monday", "from 1 February at 10:00" */
+export function startClause(cursor: Cursor): Facts | null {
+  if (!cursor.take("starting", "starts", "start", "beginning", "commencing", "from", "as of", "effective")) return null;
+  if (cursor.take("now", "from now")) return {};
+  cursor.take("on", "from");
+  const start = cursor.attempt(moment) ?? (cursor.take("in") ? monthsClause(cursor) : null);
+  cursor.take("onwards", "onward");
+  return start && { start };
+}
+
+/** "until March 31", "through Friday" */
+export function endClause(cursor: Cursor): Facts | null {
+  if (cursor.take("forever", "indefinitely", "until further notice", "from now on")) return {};
+  if (!cursor.take("until", "till", "til", "through", "thru", "ending", "ends", "up to", "up until")) return null;
+  cursor.take("on", "and including");
+  const end = moment(cursor);
+  return end && { end };
+}
+
+/** "for 3 weeks", "for the next 10 days" */
+export function spanClause(cursor: Cursor): Facts | null {
+  if (!cursor.take("for", "over")) return null;
+  cursor.take("the next", "next");
+  const span = duration(cursor);
+  return span && { span };
+}
+
+/** "10 times", "for 3 runs", "stop after 5 times" */
+export function runsClause(cursor: Cursor): Facts | null {
+  cursor.take("for", "stop after", "ending after", "a total of");
+  const runs = howManyTimes(cursor);
+  cursor.take("in total", "total");
+  return runs === null ? null : { runs };
+}
