@@ -1,7 +1,7 @@
 import { around, SECOND, sortedUnique } from "../calendar.ts";
 import { ordinalNumber } from "./durations.ts";
 import type { Facts, SpokenDate } from "./facts.ts";
-import type { Cursor } from "./tokens.ts";
+import { Cursor } from "./tokens.ts";
 import { DAY_PARTS, DAYS_AHEAD, MONTHS, PERIODS, RANGE_WORDS, UNITS } from "./vocabulary.ts";
 
 /** "today", "tomorrow", "tonight", "this afternoon", "the day after tomorrow" */
