@@ -38,7 +38,8 @@ function item(cursor: Cursor): Item | null {
     const isDayEnd = [1, 2].some((ahead) => ["day", "business"].includes(cursor.peek(ahead)?.text ?? ""));
     return cursor.peek()?.text === "of" && !isDayEnd ? { nths: [nth], of: "day" } : null;
   }
-  if (cursor.take("day")) {
+  // In "every day 9", the number is an hour.
+  if (!["every", "each"].includes(cursor.peek(-1)?.text ?? "") && cursor.take("day")) {
     const day = number(cursor);
     return day !== null && Number.isInteger(day) ? { nths: [day], of: "day" } : null;
   }

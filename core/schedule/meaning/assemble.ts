@@ -95,6 +95,10 @@ function arranged(spoken: Facts[], limits: Facts): [Facts[], Facts] {
       (times ?? part ?? step ?? minutes) !== undefined;
     if (!hasTime(group) && groups.slice(0, index).some(hasTime)) refuse("Give a time for each of those days.");
     if (!hasTime(group)) Object.assign(group, { times: last.times, part: last.part });
+    const [time, otherTime] = group.times ?? [];
+    // Beside "Mon at 9", the 4 of "Fri at 4" is in the same working day.
+    const isAfternoon = time && !otherTime && !time.clock && !time.part && !group.part && time.hour <= 5;
+    if (isAfternoon && (first.times?.[0]?.hour ?? 0) >= 8) group.times = [{ ...time, clock: "pm" }];
     const hasDay = group.weekdays ?? group.positions ?? group.dates;
     if (!hasDay && !group.every && index > 0)
       Object.assign(group, {
