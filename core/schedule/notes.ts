@@ -28,7 +28,7 @@ function notesOfKind(schedule: Schedule): string[] {
         ? ["An RRULE skips a date in the months that do not have it. Use BYMONTHDAY=-1 for the last day."]
         : [];
     case "calendar":
-      return [...schedule.rules.flatMap(ruleNotes), ...holidayNotes(schedule.holidays)];
+      return [...schedule.rules.flatMap(ruleNotes), ...yearlyNotes(schedule), ...holidayNotes(schedule.holidays)];
   }
 }
 
@@ -47,6 +47,12 @@ function ruleNotes({ days: { weekdays, positions = [], months = [2] }, times }: 
       notes.push("Most months have only four of a weekday, and are skipped.");
   }
   return notes;
+}
+
+/** "Every weekday in March" is as often meant for one March as for all of them. */
+function yearlyNotes({ rules, until, runs }: Schedule & { kind: "calendar" }): string[] {
+  const comesBack = !until && !runs && rules.some(({ days }) => days.months && !days.positions);
+  return comesBack ? ["This comes back every year. Add the year, or an end, for just this one."] : [];
 }
 
 function holidayNotes(holidays: HolidaySource | undefined): string[] {

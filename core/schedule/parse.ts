@@ -2,6 +2,7 @@ import { IANAZone } from "luxon";
 import { readCron, refuseNeverFiring } from "./cron.ts";
 import { nextFiring } from "./firings.ts";
 import { readClauses } from "./grammar/clauses.ts";
+import { corrected } from "./grammar/spelling.ts";
 import { type Token, tokenize } from "./grammar/tokens.ts";
 import { assemble } from "./meaning/assemble.ts";
 import { orRefusal, refuse, refuseAsUnread, type ScheduleRefusal } from "./refusal.ts";
@@ -45,8 +46,14 @@ export function cronSchedule(words: string, { zone: ownZone, now }: ScheduleCont
 function englishSchedule(words: string, context: ScheduleContext): Schedule {
   const tokens = tokenize(words);
   const { clauses, end } = readClauses(words, tokens, 0, true);
-  if (end < tokens.length) refuseUnread(words, tokens.slice(end));
-  return assemble(clauses, context);
+  if (end === tokens.length) return assemble(clauses, context);
+  const respelt = tokens.map((token, index) => ({
+    ...token,
+    text: (index >= end && corrected(token.text)) || token.text,
+  }));
+  const second = readClauses(words, respelt, 0, true);
+  if (second.end < tokens.length) refuseUnread(words, tokens.slice(Math.max(end, second.end)));
+  return assemble(second.clauses, context);
 }
 
 /** Quotes up to the first word that carries meaning: "every other", not "every". */

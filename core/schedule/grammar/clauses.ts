@@ -2,12 +2,19 @@ import { dateClause, monthsClause, periodClause, relativeDayClause, timestampCla
 import { bareDurationClause, delayClause } from "./durations.ts";
 import { exceptionClause, workingPlaceClause } from "./exceptions.ts";
 import type { Facts } from "./facts.ts";
-import { dateRangeClause, endClause, runsClause, spanClause, startClause } from "./limits.ts";
+import { dateRangeClause, endClause, openEdgeClause, runsClause, spanClause, startClause } from "./limits.ts";
 import { positionsClause } from "./positions.ts";
-import { everyClause, everyOtherClause, frequencyClause, onceClause, timesPerClause } from "./repeats.ts";
+import {
+  everyClause,
+  everyOtherClause,
+  frequencyClause,
+  intervalsClause,
+  onceClause,
+  timesPerClause,
+} from "./repeats.ts";
 import { dayPartClause, minutesClause, secondPassClause, timesClause, windowClause } from "./times.ts";
 import { Cursor, type Rule, type Token } from "./tokens.ts";
-import { comingWeekdayClause, weekdaysClause } from "./weekdays.ts";
+import { comingWeekdayClause, nextWeekdaysClause, weekdaysClause } from "./weekdays.ts";
 import { zoneClause } from "./zones.ts";
 
 /** A phrase is these clauses in any order. Where two rules could start at the same word, the earlier wins. */
@@ -15,6 +22,7 @@ const CLAUSE_RULES: Rule<Facts>[] = [
   timestampClause,
   exceptionClause,
   weekdaysClause,
+  nextWeekdaysClause,
   comingWeekdayClause,
   dateRangeClause,
   everyOtherClause,
@@ -24,6 +32,7 @@ const CLAUSE_RULES: Rule<Facts>[] = [
   timesPerClause,
   positionsClause,
   everyClause,
+  intervalsClause,
   frequencyClause,
   runsClause,
   onceClause,
@@ -32,6 +41,7 @@ const CLAUSE_RULES: Rule<Facts>[] = [
   delayClause,
   monthsClause,
   periodClause,
+  openEdgeClause,
   startClause,
   endClause,
   spanClause,
@@ -42,28 +52,15 @@ const CLAUSE_RULES: Rule<Facts>[] = [
   zoneClause,
 ];
 
-const JOINS = ["and also", "and then", "and", "&", "plus", ";", "but", "then"];
+const JOINS = ["and also", "and then", "and", "&", "plus", ";", "then"];
 /** These could be the start of a reminder's text, so they are skipped only in a phrase that is all schedule. */
-const FILLERS = [
-  "run it",
-  "run",
-  "runs",
-  "repeat",
-  "repeating",
-  "recurring",
-  "schedule",
-  "only",
-  "sharp",
-  "exactly",
-  "inclusive",
-  "of",
-  "(",
-  ")",
-  "-",
-  "local time",
-  "my time",
-  "thanks",
-];
+const FILLERS =
+  `can you, could you, would you, i want, i need, i'd like, i would like, let's, kindly, just, hey, hi, ok,
+  okay, so, um, thanks, thank you, cheers, to run, run this, run, runs, do this, do, send me, send this, send, ping me,
+  remind me, post, fire, set it for, set for, set, make, it, repeat, repeats, repeating, recurring, schedule it for,
+  schedule for, schedule, scheduled for, but only, only, sharp, exactly, on the dot, inclusive, local time, my time, of, (, ), -`.split(
+    /,\s+/,
+  );
 
 export interface Clause {
   facts: Facts;

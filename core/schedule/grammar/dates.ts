@@ -7,8 +7,9 @@ import { DAY_PARTS, DAYS_AHEAD, MONTHS, PERIODS, RANGE_WORDS, UNITS } from "./vo
 /** "today", "tomorrow", "tonight", "this afternoon", "the day after tomorrow" */
 export function relativeDayClause(cursor: Cursor): Facts | null {
   if (cursor.take("the day after tomorrow", "day after tomorrow")) return { daysAhead: 2 };
-  if (cursor.take("tonight", "tonite")) return { daysAhead: 0, part: "night" };
-  if (cursor.take("this")) {
+  if (cursor.take("tonight", "later tonight")) return { daysAhead: 0, part: "night" };
+  if (cursor.take("later today")) return { daysAhead: 0 };
+  if (cursor.take("this", "later this")) {
     const part = cursor.takeFrom(DAY_PARTS);
     return part && { daysAhead: 0, part };
   }
@@ -32,13 +33,18 @@ function dateNumber(cursor: Cursor, shape: RegExp): number | null {
 const dayOfMonth = (cursor: Cursor): number | null => cursor.attempt(ordinalNumber) ?? dateNumber(cursor, /^\d\d?$/);
 const year = (cursor: Cursor): number | null => dateNumber(cursor, /^2[01]\d\d$|^19\d\d$/);
 
-/** "5 January", "the 5th of January" */
+const fullYear = (written: number): number => (written < 100 ? 2000 + written : written);
+
+/** "5 January", "the 5th of January", "15-Jul-27" */
 function dayThenMonth(cursor: Cursor): SpokenDate | null {
   cursor.take("the");
   const day = dayOfMonth(cursor);
   cursor.take("of", "-");
   const month = cursor.takeFrom(MONTHS);
-  return day === null || month === null ? null : { month, day };
+  if (day === null || month === null) return null;
+  const isDashed = cursor.peek(-2)?.text === "-" && cursor.peek()?.gap === "";
+  const stated = isDashed ? cursor.attempt(() => (cursor.take("-") ? dateNumber(cursor, /^(20)?\d\d$/) : null)) : null;
+  return { month, day, ...(stated !== null && { year: fullYear(stated) }) };
 }
 
 /** "January 5", "January the 5th" */
@@ -53,8 +59,9 @@ function monthThenDay(cursor: Cursor): SpokenDate | null {
 function numericDate(cursor: Cursor): SpokenDate[] | null {
   const text = cursor.takeKind("date") ?? dashedMonthAndDay(cursor);
   if (text === null) return null;
-  const [first = 0, second = 0, third] = text.split(/\D/).map(Number);
-  if (/^\d{4}/.test(text)) return [{ year: first, month: second, day: third ?? 0 }];
+  const [first = 0, second = 0, last] = text.split(/\D/).map(Number);
+  if (/^\d{4}/.test(text)) return [{ year: first, month: second, day: last ?? 0 }];
+  const third = last === undefined ? undefined : fullYear(last);
   const dayFirst = { year: third, month: second, day: first };
   const monthFirst = { year: third, month: first, day: second };
   if (first > 12 || first === second) return [dayFirst];
@@ -85,7 +92,7 @@ function namedDay(cursor: Cursor): SpokenDate | null {
 
 export function calendarDate(cursor: Cursor): SpokenDate[] | null {
   const named = cursor.attempt(dayThenMonth) ?? cursor.attempt(monthThenDay) ?? namedDay(cursor);
-  return named ? [{ ...named, year: cursor.attempt(year) ?? undefined }] : numericDate(cursor);
+  return named ? [{ ...named, year: named.year ?? cursor.attempt(year) ?? undefined }] : numericDate(cursor);
 }
 
 /** "on 5 January 2028", "every June 1", "Jan 1 and Jul 1", "March 1st and 15th" */

@@ -67,6 +67,8 @@ export interface Facts {
   end?: Facts;
   span?: Duration;
   runs?: number;
+  /** It fires on only this many of its days. */
+  dayCount?: number;
   exceptions?: Facts[];
   holidays?: { place?: string; url?: string };
   /** An IANA name, or the name of a clock such as "pst". */

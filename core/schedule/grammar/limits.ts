@@ -1,5 +1,5 @@
 import { calendarDate, monthsClause, periodClause, relativeDayClause, timestampClause } from "./dates.ts";
-import { delayClause, duration, ordinalNumber } from "./durations.ts";
+import { delayClause, duration, number, ordinalNumber } from "./durations.ts";
 import type { Facts } from "./facts.ts";
 import { howManyTimes } from "./repeats.ts";
 import { dayPartClause, secondPassClause, timesClause } from "./times.ts";
@@ -67,7 +67,21 @@ export function dateRangeClause(cursor: Cursor): Facts | null {
 
 /** "starting Monday", "from 1 February at 10:00" */
 export function startClause(cursor: Cursor): Facts | null {
-  if (!cursor.take("starting", "starts", "start", "beginning", "commencing", "from", "as of", "effective")) return null;
+  if (
+    !cursor.take(
+      "starting",
+      "starts",
+      "start",
+      "beginning",
+      "commencing",
+      "from",
+      "as of",
+      "as from",
+      "effective",
+      "with effect from",
+    )
+  )
+    return null;
   if (cursor.take("now", "from now")) return {};
   cursor.take("on", "from");
   const start = cursor.attempt(moment) ?? (cursor.take("in") ? monthsClause(cursor) : null);
@@ -78,15 +92,39 @@ export function startClause(cursor: Cursor): Facts | null {
 /** "until March 31", "through Friday" */
 export function endClause(cursor: Cursor): Facts | null {
   if (cursor.take("forever", "indefinitely", "until further notice", "from now on")) return {};
-  if (!cursor.take("until", "till", "til", "through", "thru", "ending", "ends", "up to", "up until")) return null;
+  if (
+    !cursor.take(
+      "until",
+      "till",
+      "til",
+      "through",
+      "thru",
+      "ending",
+      "ends",
+      "stopping",
+      "stop",
+      "finishing",
+      "up to",
+      "up until",
+      "up till",
+    )
+  )
+    return null;
   cursor.take("on", "and including");
   const end = moment(cursor);
   return end && { end };
 }
 
+/** "after March 1" and "before March 1" leave that day out. */
+export function openEdgeClause(cursor: Cursor): Facts | null {
+  const daysLater = cursor.take("after", "starting after") ? 1 : cursor.take("before", "ending before") ? -1 : 0;
+  const dates = daysLater ? calendarDate(cursor) : null;
+  return dates && { [daysLater > 0 ? "start" : "end"]: { dates, daysLater } };
+}
+
 /** "for 3 weeks", "for the next 10 days" */
 export function spanClause(cursor: Cursor): Facts | null {
-  if (!cursor.take("for", "over")) return null;
+  if (!cursor.take("for", "over", "stop after", "ending after")) return null;
   cursor.take("the next", "next");
   const span = duration(cursor);
   return span && { span };
@@ -94,8 +132,11 @@ export function spanClause(cursor: Cursor): Facts | null {
 
 /** "10 times", "for 3 runs", "stop after 5 times" */
 export function runsClause(cursor: Cursor): Facts | null {
-  cursor.take("for", "stop after", "ending after", "a total of");
-  const runs = howManyTimes(cursor);
+  const isEnding = cursor.take("stop after", "stopping after", "end after", "ends after", "ending after");
+  if (!isEnding) cursor.take("for a total of", "for", "a total of", "up to", "at most");
+  const runs = cursor.attempt(howManyTimes) ?? (isEnding && !cursor.peek(1) ? number(cursor) : null);
   cursor.take("in total", "total");
+  // "Twice every Monday" is not two Mondays.
+  if (["every", "each", "on"].includes(cursor.peek()?.text ?? "") && cursor.peek()?.gap.trim() === "") return null;
   return runs === null ? null : { runs };
 }

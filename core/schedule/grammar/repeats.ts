@@ -13,7 +13,7 @@ export const ONE_WEEK = days(7);
 
 const QUARTERLY: Facts = { every: months(3), quarterly: true };
 const FREQUENCIES: [words: string[], unit: Duration][] = [
-  [["daily", "everyday", "every single day", "7 days a week", "seven days a week"], ONE_DAY],
+  [["daily", "everyday", "all days", "on all days", "7 days a week", "seven days a week"], ONE_DAY],
   [["weekly"], ONE_WEEK],
   [["fortnightly"], days(14)],
   [["monthly"], months(1)],
@@ -34,7 +34,22 @@ function repeatOf(length: Duration | null): Facts | null {
 
 /** "every 90 minutes", "every day", "every evening", "once a week" */
 export function everyClause(cursor: Cursor): Facts | null {
-  if (!cursor.take("every", "each", "once every", "once each", "once a", "once an", "once per")) return null;
+  if (
+    !cursor.take(
+      "every single",
+      "each and every",
+      "every",
+      "each",
+      "per",
+      "once every",
+      "once each",
+      "once a",
+      "once an",
+      "once per",
+      "once in every",
+    )
+  )
+    return null;
   if (cursor.peek(1)?.text !== "hour" && cursor.peek(1)?.text !== "of" && cursor.take("quarter")) return QUARTERLY;
   const part = cursor.takeFrom(DAY_PARTS);
   if (part) return { recurs: true, part };
@@ -44,6 +59,14 @@ export function everyClause(cursor: Cursor): Facts | null {
   });
   if (workdays) return { every: days(workdays), countsWorkdays: true };
   return repeatOf(cursor.attempt(duration) ?? singleUnit(cursor));
+}
+
+/** "at 40 minute intervals", "at intervals of 2 hours" */
+export function intervalsClause(cursor: Cursor): Facts | null {
+  cursor.take("at", "in");
+  const isIntroduced = cursor.take("intervals of", "an interval of");
+  const length = duration(cursor);
+  return isIntroduced || cursor.take("intervals") ? repeatOf(length) : null;
 }
 
 /** "every other Friday", "alternate days", "every third week" */
@@ -80,9 +103,10 @@ export function frequencyClause(cursor: Cursor): Facts | null {
     if (!cursor.take(`bi${word}`, `bi - ${word}`, `bi ${word}`)) continue;
     return { either: { question, readings: [{ timesPer: { count: 2, unit } }, { every: scaled(unit, 2) ?? unit }] } };
   }
+  const needsBasis = cursor.take("on a", "on an");
   cursor.take("once");
-  if (cursor.take("quarterly")) return QUARTERLY;
-  return repeatOf(frequency(cursor));
+  const repeat = cursor.take("quarterly") ? QUARTERLY : repeatOf(frequency(cursor));
+  return !needsBasis || cursor.take("basis") ? repeat : null;
 }
 
 /** "twice", "3 times", "3x" */
@@ -90,13 +114,16 @@ export function howManyTimes(cursor: Cursor): number | null {
   if (cursor.take("twice")) return 2;
   if (cursor.take("thrice")) return 3;
   const count = number(cursor);
-  return cursor.take("times", "time", "x", "runs", "occurrences") ? count : null;
+  return cursor.take("times", "time", "x", "runs", "occurrences", "more times", "repetitions") ? count : null;
 }
 
-/** "twice a day", "3 times weekly" */
+/** "twice a day", "3 times weekly", "daily twice" */
 export function timesPerClause(cursor: Cursor): Facts | null {
+  const leading = cursor.attempt(frequency);
+  if (leading && !["twice", "thrice"].includes(cursor.peek()?.text ?? "")) return null;
   const count = howManyTimes(cursor);
-  const unit = cursor.take("a", "an", "per", "each", "every", "/") ? singleUnit(cursor) : frequency(cursor);
+  const unit =
+    leading ?? (cursor.take("a", "an", "per", "each", "every", "/") ? singleUnit(cursor) : frequency(cursor));
   if (!count || !unit) return null;
   return isElapsed(unit) ? { step: unit.ms / count } : { timesPer: { count, unit } };
 }

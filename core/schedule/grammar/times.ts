@@ -38,6 +38,8 @@ function meridiem(cursor: Cursor): "am" | "pm" | null {
 /** "half past", "quarter to", "20 minutes past". Not "5 to 6", which may be a range. */
 function minutesPast(cursor: Cursor): number | null {
   if (cursor.take("half past", "half - past")) return 30;
+  // British and Irish "half seven" is 7:30.
+  if (SMALL_NUMBERS.has(cursor.peek(1)?.text ?? "") && cursor.take("half")) return 30;
   if (cursor.take("a quarter", "quarter"))
     return cursor.take("past", "after") ? 15 : cursor.take("to", "till", "before") ? -15 : null;
   const isSpelled = cursor.peek()?.kind === "word" && !cursor.mentions("from", "between");

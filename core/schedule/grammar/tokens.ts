@@ -1,3 +1,5 @@
+import { writtenOut } from "./spelling.ts";
+
 /** Tried in this order. */
 const SHAPES = {
   quotation: /"[^"]*"|“[^“”]*”|`[^`]*`/,
@@ -5,11 +7,11 @@ const SHAPES = {
   zone: /\b(?:africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific|etc|us|canada)(?:\/[a-z][\w+-]*){1,2}/,
   timestamp:
     /\d{4}-\d\d-\d\d(?:t\d\d:\d\d|\s\d\d:\d\d(?=:\d\d[.z+-]|z))(?::\d\d(?:[.,]\d+)?)?(?:z|[+-]\d\d(?::?\d\d)?)?/,
-  date: /\d{4}[-/]\d\d?[-/]\d\d?(?!\d)|\d\d?[-/.]\d\d?[-/.]\d{4}(?!\d)|\d\d?\/\d\d?(?![\d/])/,
+  date: /\d{4}[-/]\d\d?[-/]\d\d?(?!\d)|\d\d?[-/.]\d\d?[-/.]\d{4}(?!\d)|\d\d?\/\d\d?\/\d\d(?![\d/])|\d\d?\/\d\d?(?![\d/])/,
   clock: /\d\d?:\d\d(?::\d\d)?(?!\d)/,
   ordinal: /\d+(?:st|nd|rd|th)\b/,
-  number: /\d+(?:\.\d+)?|(?<![\p{L}\d.])\.\d+/u,
-  word: /[ap]\.\s?m\b|\p{L}+(?:['’]\p{L}+)?/u,
+  number: /(?!2(?:day|nite|moro|morrow|mrw)\b)\d+(?:\.\d+)?|(?<![\p{L}\d.])\.\d+/u,
+  word: /[ap]\.\s?m\b|2?\p{L}+(?:['’]\p{L}+)?/u,
   symbol: /[^\s,.!?]/,
 };
 
@@ -20,7 +22,7 @@ const TOKEN = new RegExp(KINDS.map((kind) => `(${SHAPES[kind].source})`).join("|
 
 export interface Token {
   kind: TokenKind;
-  /** In lower case, with one spelling for dashes, apostrophes and "a.m.". */
+  /** In lower case, with one spelling for dashes, apostrophes, shorthand and "a.m.". */
   text: string;
   /** The spaces and punctuation between the previous token and this one. */
   gap: string;
@@ -37,7 +39,7 @@ export function tokenize(source: string): Token[] {
       kind === "url"
         ? match[0]
         : kind === "word"
-          ? lower.replace(/[.\s]/g, "").replace("’", "'")
+          ? writtenOut(lower.replace(/[.\s]/g, "").replace("’", "'"))
           : lower.replace(/[–—]/, "-");
     const gap = source.slice(tokens.at(-1)?.end ?? 0, match.index);
     tokens.push({ kind, text, gap, start: match.index, end: match.index + match[0].length });

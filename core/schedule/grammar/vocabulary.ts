@@ -11,9 +11,15 @@ function numbered(entries: string[], step = 1): [string, number][] {
 
 export const WEEKDAYS = spellings(
   ...numbered(WEEKDAY_NAMES),
-  ...numbered(["mon", "tue tues teusday", "wed weds wensday wednsday", "thu thur thurs thrusday", "fri", "sat", "sun"]),
+  ...numbered(["mon", "tue tues", "wed weds", "thu thur thurs", "fri", "sat", "sun"]),
 );
-export const PLURAL_WEEKDAYS = spellings(...numbered(WEEKDAY_NAMES.map((name) => `${name}s ${name}'s`)));
+export const PLURAL_WEEKDAYS = spellings(
+  ...numbered(WEEKDAY_NAMES.map((name) => `${name}s ${name}'s ${name.slice(0, 3)}'s`)),
+  ["mons", 1],
+  ["fris", 5],
+  ["sats", 6],
+  ["suns", 7],
+);
 export const WEEKDAY_INITIALS = spellings(...numbered(["m mo", "tu", "w", "th", "f fr", "sa", "su"]));
 
 export const MONTHS = spellings(...numbered(MONTH_NAMES.map((name) => `${name} ${name.slice(0, 3)}`)), ["sept", 9]);
@@ -39,11 +45,7 @@ export const UNITS = spellings<Partial<Duration>>(
   ["yr yrs year years", { months: 12 }],
 );
 
-export const DAYS_AHEAD = spellings(
-  ["today", 0],
-  ["tomorrow tmrw tmrow tomoz tmr tmw tomorow tommorow tommorrow", 1],
-  ["yesterday", -1],
-);
+export const DAYS_AHEAD = spellings(["today", 0], ["tomorrow", 1], ["yesterday", -1]);
 
 export const DAY_PARTS = spellings<DayPart>(
   ["morning", "morning"],

@@ -1,4 +1,5 @@
 import { around, sortedUnique, WORKING_WEEK } from "../calendar.ts";
+import { number } from "./durations.ts";
 import type { Facts } from "./facts.ts";
 import type { Cursor } from "./tokens.ts";
 import { PLURAL_WEEKDAYS, RANGE_WORDS, WEEKDAY_INITIALS, WEEKDAYS, WORKING_DAYS } from "./vocabulary.ts";
@@ -44,7 +45,8 @@ function furtherItem(cursor: Cursor): number[] | null {
 
 /** "on Friday", "Mondays", "every Tue and Thu", "M/W/F", "weekdays". More than one day means every week. */
 export function weekdaysClause(cursor: Cursor): Facts | null {
-  const hasEvery = cursor.take("every", "each", "on every", "on each");
+  const isAll = [1, 2].some((ahead) => cursor.peek(ahead)?.text.endsWith("days")) && cursor.take("on all", "all");
+  const hasEvery = isAll || cursor.take("every single", "each and every", "every", "each", "on every", "on each");
   if (!hasEvery) cursor.take("on", "at", "during");
   if (!hasEvery && cursor.take("weeknights")) return { weekdays: { days: WORKING_WEEK, repeats: true }, part: "night" };
   const firstWord = cursor.peek()?.text ?? "";
@@ -68,4 +70,13 @@ export function comingWeekdayClause(cursor: Cursor): Facts | null {
       : null;
   const day = cursor.takeFrom(WEEKDAYS);
   return which === null || day === null ? null : { weekdays: { days: [day], repeats: false, which } };
+}
+
+/** "for the next 3 Mondays" */
+export function nextWeekdaysClause(cursor: Cursor): Facts | null {
+  cursor.take("for", "on");
+  const runs = cursor.take("the next", "next") ? number(cursor) : null;
+  const day = cursor.takeFrom(PLURAL_WEEKDAYS);
+  const days = day === null ? cursor.take(...WORKING_DAYS) && WORKING_WEEK : [day];
+  return runs !== null && days ? { weekdays: { days, repeats: true }, dayCount: runs } : null;
 }

@@ -58,7 +58,12 @@ function build(spoken: Clause[], own: Reading): Schedule {
 /** Moves each fact to where it has its effect, and lets groups borrow the days or times that they leave out. */
 function arranged(spoken: Facts[], limits: Facts): [Facts[], Facts] {
   const shared = { ...limits };
-  const groups = spoken.map(({ daysAhead, period, year, ...group }) => {
+  const groups = spoken.map(({ daysAhead, period, year, dayCount, ...group }) => {
+    if (dayCount !== undefined) {
+      if (spoken[1] || shared.runs || group.step || group.minutes || (group.times?.length ?? 1) > 1)
+        refuse('Give the last day instead of a number of days, as in "every Monday until 1 March".');
+      shared.runs = dayCount;
+    }
     const stretch =
       daysAhead !== undefined ? { daysAhead } : period ? { period } : year ? { year, months: group.months } : null;
     if (daysAhead !== undefined && group.step === undefined && !group.minutes)

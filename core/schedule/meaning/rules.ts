@@ -134,7 +134,11 @@ export function chosenDates({ dates, moreDates = [] }: Facts, reading: Reading):
 }
 
 function patternsOf(facts: Facts, reading: Reading, startDay?: Day): DayPattern[] {
-  const every = facts.timesPer && !(facts.timesPer.unit.days === 1 && facts.every) ? facts.timesPer.unit : facts.every;
+  const stated = facts.timesPer && !(facts.timesPer.unit.days === 1 && facts.every) ? facts.timesPer.unit : facts.every;
+  // "Every March" is once a year, on a day that is still to be named.
+  const namesOnlyMonths =
+    facts.months && !(facts.weekdays ?? facts.positions ?? facts.dates ?? facts.step ?? facts.minutes ?? facts.part);
+  const every = stated ?? (namesOnlyMonths ? { months: 12, days: 0, ms: 0 } : undefined);
   const perCycle = facts.timesPer?.unit.days === 1 ? undefined : facts.timesPer?.count;
   const cycle = (unit: Cycle["unit"], count: number): DayPattern =>
     count > 1 ? { cycle: { unit, count, anchor: 0 } } : {};
