@@ -1,8 +1,16 @@
-import { dateClause, monthsClause, periodClause, relativeDayClause, timestampClause } from "./dates.ts";
+import { dateClause, monthsClause, periodClause, relativeDayClause, timestampClause, yearClause } from "./dates.ts";
 import { bareDurationClause, delayClause } from "./durations.ts";
-import { exceptionClause, workingPlaceClause } from "./exceptions.ts";
+import { exceptionClause, nothingLeftOutClause, workingPlaceClause } from "./exceptions.ts";
 import type { Facts } from "./facts.ts";
-import { dateRangeClause, endClause, openEdgeClause, runsClause, spanClause, startClause } from "./limits.ts";
+import {
+  dateRangeClause,
+  endClause,
+  monthRangeClause,
+  openEdgeClause,
+  runsClause,
+  spanClause,
+  startClause,
+} from "./limits.ts";
 import { positionsClause } from "./positions.ts";
 import {
   everyClause,
@@ -21,10 +29,12 @@ import { zoneClause } from "./zones.ts";
 const CLAUSE_RULES: Rule<Facts>[] = [
   timestampClause,
   exceptionClause,
+  nothingLeftOutClause,
   weekdaysClause,
   nextWeekdaysClause,
   comingWeekdayClause,
   dateRangeClause,
+  monthRangeClause,
   everyOtherClause,
   dateClause,
   windowClause,
@@ -40,6 +50,7 @@ const CLAUSE_RULES: Rule<Facts>[] = [
   secondPassClause,
   delayClause,
   monthsClause,
+  yearClause,
   periodClause,
   openEdgeClause,
   startClause,
@@ -58,7 +69,7 @@ const FILLERS =
   `can you, could you, would you, i want, i need, i'd like, i would like, let's, kindly, just, hey, hi, ok,
   okay, so, um, thanks, thank you, cheers, to run, run this, run, runs, do this, do, send me, send this, send, ping me,
   remind me, post, fire, set it for, set for, set, make, it, repeat, repeats, repeating, recurring, schedule it for,
-  schedule for, schedule, scheduled for, but only, only, sharp, exactly, on the dot, inclusive, local time, my time, of, (, ), -`.split(
+  schedule for, schedule, scheduled for, but only, only, sharp, exactly, on the dot, inclusive, local time, my time, of, (, ), -, :`.split(
     /,\s+/,
   );
 

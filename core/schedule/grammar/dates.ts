@@ -31,7 +31,7 @@ function dateNumber(cursor: Cursor, shape: RegExp): number | null {
 }
 
 const dayOfMonth = (cursor: Cursor): number | null => cursor.attempt(ordinalNumber) ?? dateNumber(cursor, /^\d\d?$/);
-const year = (cursor: Cursor): number | null => dateNumber(cursor, /^2[01]\d\d$|^19\d\d$/);
+export const year = (cursor: Cursor): number | null => dateNumber(cursor, /^2[01]\d\d$|^19\d\d$/);
 
 const fullYear = (written: number): number => (written < 100 ? 2000 + written : written);
 
@@ -133,6 +133,12 @@ export function monthsClause(cursor: Cursor): Facts | null {
   if (!months || (isRange && months.length === 1)) return null;
   const stated = cursor.attempt(year);
   return { months: sortedUnique(months), ...(stated !== null && { year: stated }), ...(recurs && { recurs }) };
+}
+
+/** "in 2028" */
+export function yearClause(cursor: Cursor): Facts | null {
+  const stated = cursor.take("in", "during", "throughout") ? year(cursor) : null;
+  return stated === null ? null : { year: stated };
 }
 
 /** "next week", "of this month" */

@@ -40,7 +40,18 @@ function amount(cursor: Cursor): number | null {
   if (cursor.take("three quarters of an")) return 0.75;
   if (cursor.take("a couple of", "a couple", "couple of", "couple")) return 2;
   const whole = cursor.take("a", "an") ? 1 : number(cursor);
-  return whole !== null && cursor.take("and a half") ? whole + 0.5 : whole;
+  return whole === null ? null : whole + fraction(cursor);
+}
+
+function fraction(cursor: Cursor): number {
+  if (cursor.peek(3)?.text === "of") return 0;
+  return cursor.take("and a half")
+    ? 0.5
+    : cursor.take("and a quarter")
+      ? 0.25
+      : cursor.take("and three quarters")
+        ? 0.75
+        : 0;
 }
 
 export function scaled(unit: Partial<Duration>, count: number): Duration | null {
@@ -55,13 +66,13 @@ function measure(cursor: Cursor): Duration | null {
   if (count === null) return null;
   cursor.take("-");
   const unit = cursor.takeFrom(UNITS);
-  return unit && scaled(unit, cursor.take("and a half") ? count + 0.5 : count);
+  return unit && scaled(unit, count + fraction(cursor));
 }
 
 /** The "hour" of "every hour" */
 export function singleUnit(cursor: Cursor): Duration | null {
   const unit = cursor.peek()?.text.endsWith("s") ? null : cursor.takeFrom(UNITS);
-  return unit && scaled(unit, cursor.take("and a half") ? 1.5 : 1);
+  return unit && scaled(unit, 1 + fraction(cursor));
 }
 
 export function roughLength({ months, days, ms }: Duration): number {

@@ -3,6 +3,7 @@ import { calendarDate, dateClause, monthsClause } from "./dates.ts";
 import type { Facts } from "./facts.ts";
 import { dateRangeClause } from "./limits.ts";
 import { positionsClause } from "./positions.ts";
+import { timesClause, windowClause } from "./times.ts";
 import type { Cursor, Rule } from "./tokens.ts";
 import { weekdaysClause } from "./weekdays.ts";
 
@@ -51,6 +52,12 @@ function weekdaysInMonths(cursor: Cursor): Facts | null {
 
 const ITEMS: Rule<Facts>[] = [holidays, weekdaysInMonths, dateRangeClause, dateClause, positionsClause, monthsClause];
 
+/** "at noon", as the only exception: after any other, a time belongs to the schedule. */
+function timesLeftOut(cursor: Cursor): Facts | null {
+  const found = cursor.sees(windowClause) ? null : timesClause(cursor);
+  return found && cursor.peek()?.text !== "on" ? { exceptions: [found] } : null;
+}
+
 /** "except Fridays and holidays", "but not in August", "excluding Dec 24 to Jan 2" */
 export function exceptionClause(cursor: Cursor): Facts | null {
   const isBareBut =
@@ -58,6 +65,8 @@ export function exceptionClause(cursor: Cursor): Facts | null {
     !["not", "day"].includes(cursor.peek(1)?.text ?? "") &&
     cursor.peek(-1)?.text !== "day";
   if (isBareBut || !cursor.take(...INTRODUCTIONS)) return null;
+  const times = ITEMS.some((rule) => cursor.sees(rule)) ? null : cursor.attempt(timesLeftOut);
+  if (times) return times;
   const items = cursor.list(() => {
     cursor.take("or");
     if (cursor.peek()?.text === "every") return null;
@@ -72,4 +81,12 @@ export function workingPlaceClause(cursor: Cursor): Facts | null {
   if (!cursor.mentions("working", "business", "workday", "workdays") || !cursor.take("in")) return null;
   const name = place(cursor);
   return name && !cursor.take("time") ? { holidays: { place: name } } : null;
+}
+
+/** "weekends included" says only what holds anyway. */
+export function nothingLeftOutClause(cursor: Cursor): Facts | null {
+  const isIntroduced = cursor.take("including", "incl", "even");
+  if (isIntroduced) cursor.take("on", "at");
+  if (!cursor.take("weekends and holidays", "weekends", "the weekend", ...HOLIDAYS)) return null;
+  return isIntroduced || cursor.take("included") ? { recurs: true } : null;
 }

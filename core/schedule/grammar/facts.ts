@@ -1,7 +1,7 @@
 import type { Position } from "../schedule.ts";
 
 export type Period = "week" | "month" | "quarter" | "year";
-export type DayPart = "morning" | "afternoon" | "evening" | "night";
+export type DayPart = "morning" | "lunchtime" | "afternoon" | "evening" | "night";
 
 /** Months and whole days are steps on the calendar; `ms` is elapsed time. */
 export interface Duration {

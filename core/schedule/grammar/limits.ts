@@ -1,4 +1,5 @@
-import { calendarDate, monthsClause, periodClause, relativeDayClause, timestampClause } from "./dates.ts";
+import { around, sortedUnique } from "../calendar.ts";
+import { calendarDate, monthsClause, periodClause, relativeDayClause, timestampClause, year } from "./dates.ts";
 import { delayClause, duration, number, ordinalNumber } from "./durations.ts";
 import type { Facts } from "./facts.ts";
 import { howManyTimes } from "./repeats.ts";
@@ -23,6 +24,8 @@ function singleDate(cursor: Cursor): Facts | null {
 function periodEnd(cursor: Cursor): Facts | null {
   if (!cursor.take("the end of", "end of")) return null;
   cursor.take("the");
+  const stated = cursor.attempt(year);
+  if (stated !== null) return { dates: [{ year: stated, month: 12, day: 31 }] };
   const unit = cursor.takeFrom(PERIODS);
   const period = unit ? { period: { unit, ahead: 0 } } : (cursor.attempt(periodClause) ?? monthsClause(cursor));
   return period && { ...period, positions: [{ nth: -1, of: "day" }] };
@@ -45,7 +48,11 @@ export function singleDay(cursor: Cursor): Facts | null {
 export function moment(cursor: Cursor): Facts | null {
   const day = cursor.attempt(singleDay);
   const time = day?.times ? null : firstOf(cursor, [timesClause, dayPartClause]);
-  const laterDay = day || !time ? null : cursor.attempt(singleDay);
+  const dayAfterTime: Rule<Facts> = () => {
+    cursor.take("on");
+    return singleDay(cursor);
+  };
+  const laterDay = day || !time ? null : cursor.attempt(dayAfterTime);
   return day || time ? { ...day, ...time, ...laterDay, ...cursor.attempt(secondPassClause) } : null;
 }
 
@@ -63,6 +70,27 @@ export function dateRangeClause(cursor: Cursor): Facts | null {
   if (last && !last.month)
     return last.day > first.day ? { start, end: { dates: [{ ...first, day: last.day }] } } : null;
   return end && { start, end };
+}
+
+/** "from October 2027 to March 2028". With no year it is months of every year, which `monthsClause` reads. */
+export function monthRangeClause(cursor: Cursor): Facts | null {
+  const isBetween = cursor.take("between");
+  if (!isBetween) cursor.take("from");
+  const [first, firstYear] = [cursor.takeFrom(MONTHS), cursor.attempt(year)];
+  if (first === null || !((isBetween && cursor.take("and")) || cursor.take(...RANGE_WORDS))) return null;
+  const [last, lastYear] = [cursor.takeFrom(MONTHS), cursor.attempt(year)];
+  if (last === null) return null;
+  if (lastYear === null)
+    return isBetween && firstYear === null ? { months: sortedUnique(around(first, last, 12)) } : null;
+  return {
+    start: { months: [first], year: firstYear ?? lastYear - Number(first > last) },
+    end: { months: [last], year: lastYear },
+  };
+}
+
+function wholeYear(cursor: Cursor, month: number, day: number): Facts | null {
+  const stated = year(cursor);
+  return stated === null ? null : { dates: [{ year: stated, month, day }] };
 }
 
 /** "starting Monday", "from 1 February at 10:00" */
@@ -84,7 +112,12 @@ export function startClause(cursor: Cursor): Facts | null {
     return null;
   if (cursor.take("now", "from now")) return {};
   cursor.take("on", "from");
-  const start = cursor.attempt(moment) ?? (cursor.take("in") ? monthsClause(cursor) : null);
+  const start =
+    cursor.attempt(moment) ??
+    cursor.attempt(() => {
+      cursor.take("in");
+      return cursor.attempt(monthsClause) ?? wholeYear(cursor, 1, 1);
+    });
   cursor.take("onwards", "onward");
   return start && { start };
 }
@@ -110,8 +143,9 @@ export function endClause(cursor: Cursor): Facts | null {
     )
   )
     return null;
+  const coversYear = ["through", "thru"].includes(cursor.peek(-1)?.text ?? "");
   cursor.take("on", "and including");
-  const end = moment(cursor);
+  const end = cursor.attempt(moment) ?? (coversYear ? wholeYear(cursor, 12, 31) : null);
   return end && { end };
 }
 

@@ -16,8 +16,19 @@ const EDGES: [words: string[], nth: number, within: Period][] = [
   [["year end", "year - end"], -1, "year"],
 ];
 
-/** "3rd", "last", "second to last", "1st-5th" */
+/** "3rd", "last", "second to last", "1st-5th", "first three" */
 function nths(cursor: Cursor): number[] | null {
+  const run = cursor.attempt(() => {
+    const direction = cursor.take("first") ? 1 : cursor.take("last", "final") ? -1 : 0;
+    const count = direction ? number(cursor) : null;
+    const isCounted =
+      count !== null &&
+      Number.isInteger(count) &&
+      count <= 31 &&
+      [0, 1].some((ahead) => cursor.peek(ahead)?.text.endsWith("days"));
+    return isCounted ? Array.from({ length: count }, (_, index) => (direction > 0 ? index + 1 : index - count)) : null;
+  });
+  if (run) return run;
   if (cursor.take("last", "final")) return [-1];
   if (cursor.take("penultimate", "next to last", "next - to - last")) return [-2];
   const nth = ordinalNumber(cursor);
@@ -39,13 +50,19 @@ function item(cursor: Cursor): Item | null {
     return cursor.peek()?.text === "of" && !isDayEnd ? { nths: [nth], of: "day" } : null;
   }
   // In "every day 9", the number is an hour.
-  if (!["every", "each"].includes(cursor.peek(-1)?.text ?? "") && cursor.take("day")) {
+  if (
+    !["every", "each"].includes(cursor.peek(-1)?.text ?? "") &&
+    cursor.peek(1)?.text !== "before" &&
+    cursor.take("day")
+  ) {
     const day = number(cursor);
     return day !== null && Number.isInteger(day) ? { nths: [day], of: "day" } : null;
   }
   const daysBefore = cursor.attempt(() => {
-    const count = number(cursor);
-    return cursor.take("days before", "day before") && cursor.take("the end", "end") ? count : null;
+    const count = cursor.peek()?.text === "day" ? 1 : number(cursor);
+    return cursor.take("days before", "day before") && cursor.take("the end", "end", "the last day", "last day")
+      ? count
+      : null;
   });
   if (daysBefore !== null) return Number.isInteger(daysBefore) ? { nths: [-daysBefore - 1], of: "day" } : null;
   const found = nths(cursor);
@@ -66,7 +83,7 @@ function positionsOf(items: Item[]): Position[] {
 /** "of the month", "in each quarter" */
 function periodCounted(cursor: Cursor): Period | null {
   if (!cursor.take("of", "in")) return null;
-  cursor.take("the", "every", "each", "a");
+  cursor.take("the", "every", "each", "ea", "a");
   return cursor.takeFrom(PERIODS);
 }
 

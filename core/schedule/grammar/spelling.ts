@@ -3,7 +3,6 @@ import { MONTH_NAMES, WEEKDAY_NAMES } from "../calendar.ts";
 const SHORTHAND = new Map(
   Object.entries({
     every: "evry evey",
-    each: "ea",
     weekday: "wkday wkdy",
     weekdays: "wkdays wkdys",
     weekend: "wkend wknd",

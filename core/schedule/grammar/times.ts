@@ -65,7 +65,7 @@ function hourAndMinute(cursor: Cursor): SpokenTime | null {
   ) {
     return { hour: 17, minute: 0, ms: 0, clock: "24h" };
   }
-  if (cursor.take("lunchtime")) return { hour: 12, minute: 0, ms: 0, clock: "24h" };
+  if (cursor.peek(1)?.text !== "at" && cursor.take("lunchtime")) return { hour: 12, minute: 0, ms: 0, clock: "24h" };
   if (cursor.take("midnight", "12 midnight")) return { hour: 0, minute: 0, ms: 0, clock: "24h", isMidnight: true };
   const time = digits(cursor);
   if (!time) return null;
@@ -76,7 +76,7 @@ function hourAndMinute(cursor: Cursor): SpokenTime | null {
 
 /** "in the morning", "at night" */
 function partOfDay(cursor: Cursor): DayPart | null {
-  if (cursor.take("at night")) return "night";
+  if (cursor.take("at night") || (cursor.mentions("every", "each") && cursor.take("overnight"))) return "night";
   return cursor.take("in the") ? cursor.takeFrom(DAY_PARTS) : null;
 }
 
@@ -98,7 +98,8 @@ export function unmistakableTime(cursor: Cursor): SpokenTime | null {
 
 function furtherTime(cursor: Cursor): SpokenTime | null {
   const isJoined = cursor.take("and", "&", "+");
-  if (cursor.take("at", "again at", "@")) return timeOfDay(cursor);
+  const isSeparate = isJoined || cursor.peek()?.gap.includes(",");
+  if (cursor.take("again at") || (isSeparate && cursor.take("at", "@"))) return timeOfDay(cursor);
   if (cursor.sees(calendarDate) || cursor.sees(howManyTimes)) return null;
   const [previous, next] = [cursor.peek(-1), cursor.peek()];
   // "9 15" and "9,15" may be a quarter past nine.
@@ -123,6 +124,7 @@ export function timesClause(cursor: Cursor): Facts | null {
 export function dayPartClause(cursor: Cursor): Facts | null {
   const part = cursor.attempt(partOfDay) ?? cursor.takeFrom(DAY_PARTS);
   if (part) return { part };
+  if (cursor.take("at lunchtime", "lunchtime")) return { part: "lunchtime" };
   cursor.take("in the");
   const repeated = cursor.takeFrom(PLURAL_DAY_PARTS);
   return repeated && { part: repeated, recurs: true };

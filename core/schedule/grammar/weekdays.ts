@@ -37,9 +37,10 @@ function listItem(cursor: Cursor): number[] | null {
   return day === null ? null : [day];
 }
 
-function furtherItem(cursor: Cursor): number[] | null {
+/** An "every" goes on only a list that began with one: in "except Friday, every weekday" it starts afresh. */
+function furtherItem(cursor: Cursor, hasEvery: boolean): number[] | null {
   cursor.take("and", "&", "+", "/");
-  cursor.take("on", "every");
+  cursor.take("on", ...(hasEvery ? ["every"] : []));
   return listItem(cursor);
 }
 
@@ -47,11 +48,12 @@ function furtherItem(cursor: Cursor): number[] | null {
 export function weekdaysClause(cursor: Cursor): Facts | null {
   const isAll = [1, 2].some((ahead) => cursor.peek(ahead)?.text.endsWith("days")) && cursor.take("on all", "all");
   const hasEvery = isAll || cursor.take("every single", "each and every", "every", "each", "on every", "on each");
-  if (!hasEvery) cursor.take("on", "at", "during");
+  if (!hasEvery) cursor.take("on a", "on", "at", "during");
   if (!hasEvery && cursor.take("weeknights")) return { weekdays: { days: WORKING_WEEK, repeats: true }, part: "night" };
   const firstWord = cursor.peek()?.text ?? "";
   const days: number[] = [];
-  for (let item = listItem(cursor); item; item = cursor.attempt(furtherItem)) days.push(...item);
+  for (let item = listItem(cursor); item; item = cursor.attempt(() => furtherItem(cursor, hasEvery)))
+    days.push(...item);
   if (days.length === 0 || (days.length === 1 && WEEKDAY_INITIALS.has(firstWord))) return null;
   if (firstWord === "the" && days.length === 2 && !cursor.mentions("every", "daily", "except", "weekends", "hourly"))
     return null;

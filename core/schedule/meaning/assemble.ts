@@ -1,4 +1,4 @@
-import { DAY, isoInstant, LONGEST_SPAN, SECOND } from "../calendar.ts";
+import { isoInstant, LONGEST_SPAN, SECOND } from "../calendar.ts";
 import { describeSchedule } from "../describe.ts";
 import type { Clause } from "../grammar/clauses.ts";
 import { isElapsed, roughLength } from "../grammar/durations.ts";
@@ -6,6 +6,7 @@ import type { Duration, Facts } from "../grammar/facts.ts";
 import { refuse, refuseAsUnread } from "../refusal.ts";
 import type { Schedule, ScheduleContext } from "../schedule.ts";
 import { isClockName, zonesOfClock } from "../zone-names.ts";
+import { arranged } from "./arrange.ts";
 import { factsOf, findClash, groupsOf, repeats, sharedFacts } from "./combine.ts";
 import { namesDay, withPlainDate } from "./moments.ts";
 import { afterDelay, onDayAtTime } from "./once.ts";
@@ -53,76 +54,6 @@ function build(spoken: Clause[], own: Reading): Schedule {
     );
   }
   return once(onDayAtTime(withPlainDate(facts, reading), reading));
-}
-
-/** Moves each fact to where it has its effect, and lets groups borrow the days or times that they leave out. */
-function arranged(spoken: Facts[], limits: Facts): [Facts[], Facts] {
-  const shared = { ...limits };
-  const groups = spoken.map(({ daysAhead, period, year, dayCount, ...group }) => {
-    if (dayCount !== undefined) {
-      if (spoken[1] || shared.runs || group.step || group.minutes || (group.times?.length ?? 1) > 1)
-        refuse('Give the last day instead of a number of days, as in "every Monday until 1 March".');
-      shared.runs = dayCount;
-    }
-    const stretch =
-      daysAhead !== undefined ? { daysAhead } : period ? { period } : year ? { year, months: group.months } : null;
-    if (daysAhead !== undefined && group.step === undefined && !group.minutes)
-      refuse('Say "starting" before the day on which the repeat begins.');
-    if (stretch && (shared.start ?? shared.end ?? spoken[1]))
-      refuse("That says twice when it starts or ends. Keep one.");
-    if (stretch)
-      Object.assign(shared, { end: stretch }, daysAhead === 0 || period?.ahead === 0 ? {} : { start: stretch });
-    const isListOfDates =
-      group.moreDates && group.dates?.[0]?.month && !(group.recurs ?? group.every ?? group.timesPer);
-    if (isListOfDates && !shared.end) shared.span ??= { months: 0, days: 364, ms: 0 };
-    if (group.step && group.times && group.times.length > 1 && group.step * group.times.length === DAY)
-      delete group.step;
-    if (group.weekdays?.which) refuse('Say "starting" before the day on which the repeat begins.');
-    return group;
-  });
-  const [first = {}, last = {}] = [groups[0], groups.at(-1)];
-  if (first.step !== undefined && first.times?.length === 1 && !first.window && !shared.start?.times) {
-    shared.start = { ...shared.start, times: first.times };
-    delete first.times;
-  }
-  const isHourly = first.step !== undefined || first.minutes;
-  for (const edge of ["start", "end"] as const) {
-    const { times, part, ...day } = shared[edge] ?? {};
-    if (!(times ?? part) || day.utcOffsetMinutes !== undefined) continue;
-    if (isHourly && !namesDay(day) && (Object.keys(first).length > 1 || shared.exceptions))
-      refuse('Give both ends of the hours, as in "every hour from 9 to 5".');
-    if (isHourly || last.times || last.part) continue;
-    Object.assign(last, times && { times }, part && { part });
-    shared[edge] = namesDay(day) ? day : undefined;
-  }
-  for (const [index, group] of groups.entries()) {
-    const hasTime = ({ times, part, step, minutes }: Facts): boolean =>
-      (times ?? part ?? step ?? minutes) !== undefined;
-    if (!hasTime(group) && groups.slice(0, index).some(hasTime)) refuse("Give a time for each of those days.");
-    if (!hasTime(group)) Object.assign(group, { times: last.times, part: last.part });
-    const [time, otherTime] = group.times ?? [];
-    // Beside "Mon at 9", the 4 of "Fri at 4" is in the same working day.
-    const isAfternoon = time && !otherTime && !time.clock && !time.part && !group.part && time.hour <= 5;
-    if (isAfternoon && (first.times?.[0]?.hour ?? 0) >= 8) group.times = [{ ...time, clock: "pm" }];
-    const hasDay = group.weekdays ?? group.positions ?? group.dates;
-    if (!hasDay && !group.every && index > 0)
-      Object.assign(group, {
-        weekdays: first.weekdays,
-        positions: first.positions,
-        dates: first.dates,
-        within: first.within,
-        months: first.months,
-        every: first.every,
-      });
-    else if (
-      index > 0 &&
-      !group.every &&
-      first.every &&
-      (first.every.days > 7 ? group.weekdays : first.every.months > 1)
-    )
-      refuse("Say how often for each of those days.");
-  }
-  return [groups, shared];
 }
 
 function checkLengths({ facts, words }: Clause): void {

@@ -56,12 +56,17 @@ function restates(first: Facts, second: Facts): boolean {
 /** Splits "Mon at 9 and Fri at 4" at each "and" that brings other days or times. */
 export function groupsOf(clauses: Clause[]): Clause[][] {
   const groups: Clause[][] = [[]];
-  for (const clause of clauses.filter((each) => !isShared(each))) {
+  const own = clauses.filter((each) => !isShared(each));
+  for (const [index, clause] of own.entries()) {
     const group = groups.at(-1) ?? [];
     const [held, names] = [factsOf(group), namesOf(clause.facts)];
     const bringsDays = [namesOf(held), names].every((each) => each.some((name) => DAYS.includes(name)));
-    const isNextInList =
-      held.times && clause.facts.weekdays && group[0]?.facts.weekdays && !clause.facts.weekdays.which;
+    // "Mon at 9, Fri at 4" or "9 on Mon, 4 on Fri": a pair is complete, and another begins in the same way.
+    const opening = group[0]?.facts;
+    const opensAlike = clause.facts.weekdays
+      ? opening?.weekdays
+      : clause.facts.times && opening?.times && own[index + 1]?.facts.weekdays;
+    const isNextInList = held.times && held.weekdays && opensAlike && !clause.facts.weekdays?.which;
     if (isNextInList || (clause.isJoined && (bringsDays || restates(held, clause.facts)))) groups.push([clause]);
     else group.push(clause);
   }

@@ -1,4 +1,16 @@
-import { addMonths, type Day, dayOf, isoDay, isoInstant, MINUTE, SECOND, WORKING_WEEK } from "../calendar.ts";
+import {
+  addMonths,
+  DAY,
+  type Day,
+  dayOf,
+  formatTime,
+  isoDay,
+  isoInstant,
+  MINUTE,
+  SECOND,
+  WORKING_WEEK,
+} from "../calendar.ts";
+import { timesOf } from "../day-patterns.ts";
 import { MAX_RUNS, nextFiring, withRuns } from "../firings.ts";
 import { isElapsed, roughLength } from "../grammar/durations.ts";
 import type { Facts, SpokenDate } from "../grammar/facts.ts";
@@ -8,7 +20,8 @@ import type { CalendarRule, Exception, HolidaySource, Limits, Repeating } from "
 import { instantAt, wallClockAt } from "../wall-clock.ts";
 import { edgeInstant, namesDay, todayOf } from "./moments.ts";
 import { oneOf, type Reading } from "./reading.ts";
-import { checkedPositions, chosenDates, rulesOf } from "./rules.ts";
+import { checkedPositions, chosenDates, MAX_TIMES_PER_DAY, rulesOf } from "./rules.ts";
+import { readingsOfTimes } from "./times-of-day.ts";
 
 /** `groups` are the phrase's "these days at these times"; `shared` holds what limits them all. */
 export function repeating(groups: Facts[], shared: Facts, reading: Reading): Repeating {
@@ -92,12 +105,37 @@ function anchored(schedule: Repeating & { kind: "calendar" }, now: Date): Repeat
   return { ...schedule, rules, from: isoInstant(instantAt(zone, firstDay, 0)) };
 }
 
+/** Lists the rule's times of day without those that are left out, each of which has to be one of them. */
+function withoutTimes(rule: CalendarRule, leftOut: Facts[]): CalendarRule {
+  if (leftOut.length === 0) return rule;
+  const times = timesOf(rule);
+  const dropped = leftOut.flatMap(({ times: spoken = [] }) =>
+    spoken.map((time) =>
+      readingsOfTimes({ times: [time] })
+        .flat()
+        .filter((each) => times.includes(each)),
+    ),
+  );
+  if (dropped.some((matches) => matches.length !== 1))
+    refuse("The time to leave out has to be one of the schedule's own, with am or pm.");
+  const kept = times.filter((time) => !dropped.flat().includes(time));
+  if (kept.length > MAX_TIMES_PER_DAY || kept.some((time) => time >= DAY || time % MINUTE !== 0))
+    refuse('Give the hours on each side instead, as in "every 15 minutes from 9 to 12 and from 1pm to 5pm".');
+  return { ...rule, times: kept.map(formatTime) };
+}
+
 function excepting(
-  rules: CalendarRule[],
+  whole: CalendarRule[],
   { exceptions = [], holidays }: Facts,
   reading: Reading,
 ): Limits & { rules: CalendarRule[] } {
-  const all = exceptions.flatMap((facts) => exceptionsOf(facts, reading));
+  const rules = whole.map((rule) =>
+    withoutTimes(
+      rule,
+      exceptions.filter(({ times }) => times),
+    ),
+  );
+  const all = exceptions.filter(({ times }) => !times).flatMap((facts) => exceptionsOf(facts, reading));
   const daysOff = all.flatMap((each) => ("first" in each || each.months ? [] : (each.weekdays ?? [])));
   const isWeekly = daysOff.length > 0 && rules.every(({ days }) => !days.positions && !days.cycle);
   const except = isWeekly ? all.filter((each) => "first" in each || each.months || !each.weekdays) : all;

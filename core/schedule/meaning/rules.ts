@@ -18,7 +18,7 @@ import { todayOf } from "./moments.ts";
 import { oneOf, type Reading } from "./reading.ts";
 import { readingsOfTimes } from "./times-of-day.ts";
 
-const MAX_TIMES_PER_DAY = 24;
+export const MAX_TIMES_PER_DAY = 24;
 const LEAP_YEAR = 2028;
 const AM_OR_PM = "That time could be am or pm. Which do you mean?";
 const SUGGESTED_HOURS = [
@@ -107,8 +107,10 @@ function hoursOf({ window, businessHours, part }: Facts, reading: Reading): [num
     return [from, from + Math.min(...lengths)];
   });
   const isLate = part === "evening" || part === "night";
+  // In "2 to 4pm" and "9 to 5pm", the start is the nearest such hour before the end.
+  const shortest = Math.min(...spans.map(([from, to]) => to - from));
   const likely = spans.filter(([from, to]) =>
-    isLate ? from >= DAY / 2 : end.clock ? to - from <= 16 * HOUR : from >= 6 * HOUR && from < 18 * HOUR,
+    isLate ? from >= DAY / 2 : end.clock ? to - from === shortest : from >= 6 * HOUR && from < 18 * HOUR,
   );
   return oneOf(reading, AM_OR_PM, likely.length > 0 ? likely : spans);
 }

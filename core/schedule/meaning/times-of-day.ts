@@ -5,6 +5,7 @@ import { refuse } from "../refusal.ts";
 /** Hours run past 24 so that a night's small hours stay with the day on which it began. */
 const DAY_PART_HOURS: Record<DayPart, { from: number; until: number; usual: number }> = {
   morning: { from: 0, until: 13, usual: 9 },
+  lunchtime: { from: 11, until: 15, usual: 12 },
   afternoon: { from: 12, until: 20, usual: 15 },
   evening: { from: 15, until: 25, usual: 18 },
   night: { from: 18, until: 30, usual: 20 },
