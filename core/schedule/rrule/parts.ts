@@ -59,6 +59,15 @@ export function readParts(rule: string): RuleParts {
       parts[list] = sortedUnique(value.split(",").map((item) => within(item, RANGES[list][0], RANGES[list][1])));
     } else if (name !== "FREQ") invalid();
   }
-  if (parts.BYWEEKNO && freq !== "YEARLY") refuse("BYWEEKNO needs FREQ=YEARLY. Change one of them.");
   return parts;
+}
+
+/** Refuses what RFC 5545 forbids, to which each program gives a meaning of its own. */
+export function checkCombination({ freq, BYDAY, BYMONTHDAY, BYWEEKNO, BYYEARDAY }: RuleParts): void {
+  const clash = (one: string, other = `FREQ=${freq}`): never =>
+    refuse(`An RRULE cannot have ${one} with ${other}. Change one of them.`);
+  if (BYWEEKNO && freq !== "YEARLY") refuse("BYWEEKNO needs FREQ=YEARLY. Change one of them.");
+  if (BYWEEKNO && BYDAY?.some(({ nth }) => nth !== 0)) clash("a numbered BYDAY", "BYWEEKNO");
+  if (BYMONTHDAY && freq === "WEEKLY") clash("BYMONTHDAY");
+  if (BYYEARDAY && freq !== "YEARLY" && !STEPS[freq]) clash("BYYEARDAY");
 }

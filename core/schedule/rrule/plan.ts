@@ -1,3 +1,5 @@
+// rrule-temporal is not used here: it drops a time in a spring gap, which has to fire shifted,
+// and takes about 100 ms to give up on a yearly rule that never fires.
 import { DAY, type Day, dateOf, daysInMonth, HOUR, MINUTE, SECOND, sortedUnique, weekdayOf } from "../calendar.ts";
 import type { DayPlan } from "../timeline.ts";
 import type { WallClock } from "../wall-clock.ts";
@@ -34,28 +36,43 @@ export function candidateTimes({ BYHOUR, BYMINUTE, BYSECOND = [0] }: RuleParts):
 export function rrulePlan(rule: string, start: WallClock): DayPlan {
   const parts = completeParts(rule, start);
   const times = candidateTimes(parts);
-  const step = STEPS[parts.freq];
+  const step = parts.freq === "DAILY" ? DAY : STEPS[parts.freq];
   return { passes: "first", timesOn: step ? withinDays(parts, start, times, step) : acrossDays(parts, start, times) };
 }
 
-function withinDays(parts: RuleParts, start: WallClock, times: number[], step: number): DayPlan["timesOn"] {
+/** Steps are counted on the wall clock, so a clock change does not move the later ones. */
+function withinDays(parts: RuleParts, start: WallClock, candidates: number[], step: number): DayPlan["timesOn"] {
+  const times = parts.BYSETPOS ? timesAtPositions(candidates, parts.BYSETPOS, step) : candidates;
   const startStep = Math.floor((start.day * DAY + start.time) / step);
   const timesByPhase = Map.groupBy(times, (time) => Math.floor(time / step) % parts.interval);
   return (day) => {
     const phase = (((startStep - (day * DAY) / step) % parts.interval) + parts.interval) % parts.interval;
-    return (passesFilters(parts, day) && timesByPhase.get(phase)) || [];
+    const timesOfDay = timesByPhase.get(phase);
+    return timesOfDay && passesFilters(parts, day) ? timesOfDay : [];
   };
 }
 
+function timesAtPositions(times: number[], positions: number[], step: number): number[] {
+  const periods = [...Map.groupBy(times, (time) => Math.floor(time / step)).values()];
+  return periods.flatMap((period) =>
+    period.filter((_, index) => positions.includes(index + 1) || positions.includes(index - period.length)),
+  );
+}
+
 function acrossDays(parts: RuleParts, start: WallClock, times: number[]): DayPlan["timesOn"] {
-  const firstPeriod = periodOf(parts, start.day);
-  let chosen = { period: Number.NaN, moments: [] as number[] };
+  // A start on 1 January can lie in the old year's last week, which counts only if the rule picks that day.
+  const isOutsideWeeks = parts.BYWEEKNO && !passesFilters(parts, start.day);
+  const firstPeriod = isOutsideWeeks ? dateOf(start.day).year : periodOf(parts, start.day);
+  let chosen = { period: Number.NaN, times: new Map<Day, number[]>() };
   return (day) => {
     const period = periodOf(parts, day);
-    if ((period - firstPeriod) % parts.interval !== 0 || !passesFilters(parts, day)) return [];
-    if (!parts.BYSETPOS) return times;
-    if (chosen.period !== period) chosen = { period, moments: momentsAtPositions(parts, day, times) };
-    return chosen.moments.map((moment) => moment - day * DAY).filter((time) => time >= 0 && time < DAY);
+    if ((period - firstPeriod) % parts.interval !== 0) return [];
+    if (!parts.BYSETPOS) return passesFilters(parts, day) ? times : [];
+    if (chosen.period !== period) {
+      const moments = momentsAtPositions(parts, day, times);
+      chosen = { period, times: Map.groupBy(moments, (moment) => Math.floor(moment / DAY)) };
+    }
+    return chosen.times.get(day)?.map((moment) => moment - day * DAY) ?? [];
   };
 }
 
@@ -77,10 +94,14 @@ function startOfWeek(day: Day, weekStart: number): Day {
   return day - ((weekdayOf(day) - weekStart + 7) % 7);
 }
 
-function periodOf({ freq, weekStart }: RuleParts, day: Day): number {
-  if (freq === "DAILY") return day;
+/** A week belongs to the year that holds its fourth day. */
+function middleOfWeek(day: Day, weekStart: number): Day {
+  return startOfWeek(day, weekStart) + 3;
+}
+
+function periodOf({ freq, weekStart, BYWEEKNO }: RuleParts, day: Day): number {
   if (freq === "WEEKLY") return Math.floor(startOfWeek(day, weekStart) / 7);
-  const { year, month } = dateOf(day);
+  const { year, month } = dateOf(BYWEEKNO ? middleOfWeek(day, weekStart) : day);
   return freq === "YEARLY" ? year : year * 12 + month;
 }
 
@@ -100,11 +121,11 @@ function passesFilters(parts: RuleParts, day: Day): boolean {
   if (BYDAY && !BYDAY.some((each) => each.weekday === weekday)) return false;
   const date = dateOf(day);
   if (BYMONTH && !BYMONTH.includes(date.month)) return false;
+  if (!(BYMONTHDAY ?? BYYEARDAY ?? BYWEEKNO) && !BYDAY?.some(({ nth }) => nth !== 0)) return true;
   const placeInMonth = [date.day, date.day - daysInMonth(date.year, date.month) - 1];
   if (BYMONTHDAY && !placeInMonth.some((place) => BYMONTHDAY.includes(place))) return false;
   if (BYYEARDAY && !placeInYear(day).some((place) => BYYEARDAY.includes(place))) return false;
-  // A week belongs to the year that holds its fourth day.
-  const weekNumbers = BYWEEKNO && inWeeks(placeInYear(startOfWeek(day, parts.weekStart) + 3));
+  const weekNumbers = BYWEEKNO && inWeeks(placeInYear(middleOfWeek(day, parts.weekStart)));
   if (weekNumbers && !weekNumbers.some((week) => BYWEEKNO?.includes(week))) return false;
   if (!BYDAY) return true;
   const nths = [0, ...inWeeks(parts.freq === "YEARLY" && !BYMONTH ? placeInYear(day) : placeInMonth)];

@@ -1,16 +1,18 @@
 import { DAY, dayOf, HOUR, isoInstant, LONGEST_SPAN, MINUTE, SECOND } from "../calendar.ts";
 import { MAX_RUNS, nextFiring, withRuns } from "../firings.ts";
 import { refuse } from "../refusal.ts";
-import type { Repeating, ScheduleContext } from "../schedule.ts";
+import { MAX_PHRASE_LENGTH, type Repeating, type ScheduleContext } from "../schedule.ts";
 import { instantAt, type WallClock, wallClockAt } from "../wall-clock.ts";
 import { resolveZone } from "../zones.ts";
 import { describeRrule } from "./describe.ts";
-import { RRULE_EXAMPLE, readParts, refusePart, STEPS } from "./parts.ts";
-import { candidateTimes, completeParts } from "./plan.ts";
+import { checkCombination, RRULE_EXAMPLE, readParts, refusePart, STEPS } from "./parts.ts";
+import { candidateTimes, completeParts, rrulePlan } from "./plan.ts";
 
 const START = /DTSTART(?:;VALUE=DATE(?:-TIME)?)?(?:;TZID=([^:;\s]+))?[:=]([\dTZ]+);?/;
 const USUAL_TIME = 9 * HOUR;
 const MOST_TIMES_A_DAY = DAY / MINUTE;
+const NEVER_FIRES =
+  "That RRULE never fires: no day in 40 years meets all its parts. Check the days, months and positions.";
 
 /** Null when the words are not meant as an RRULE. */
 export function rruleSchedule(words: string, context: ScheduleContext): Repeating | null {
@@ -47,13 +49,18 @@ function readRule(text: string, { zone: ownZone, now }: ScheduleContext): Repeat
     return index < 0 ? undefined : items.splice(index, 1)[0]?.slice(name.length);
   };
   const [count, end] = [limit("COUNT="), limit("UNTIL=")];
+  if (count !== undefined && end !== undefined) refuse("An RRULE cannot have both COUNT and UNTIL. Keep one.");
   const rule = items.join(";");
   const parts = readParts(rule);
+  checkCombination(parts);
   const step = STEPS[parts.freq];
 
   const named =
     zoneName &&
     (resolveZone(zoneName) ?? refuse(`I don't know the time zone "${zoneName}". Use a name like Europe/Berlin.`));
+  if (named && named !== "UTC" && startStamp?.endsWith("Z")) {
+    refuse(`The DTSTART is in ${named} by its TZID and in UTC by its Z. Keep one.`);
+  }
   const zone = startStamp?.endsWith("Z") ? "UTC" : named || ownZone;
   const clock = wallClockAt(zone, now.getTime());
   const openStart = { day: clock.day, time: step ? clock.time - (clock.time % MINUTE) : USUAL_TIME };
@@ -68,30 +75,52 @@ function readRule(text: string, { zone: ownZone, now }: ScheduleContext): Repeat
     schedule = { kind: "interval", zone, everyMs, anchor, ...beginning };
   } else {
     checkBounded(rule, start);
-    const first = nextFiring(schedule, new Date(from - 1));
-    if (!first)
-      refuse("That RRULE never fires: no day in 40 years meets all its parts. Check the days, months and positions.");
-    if (!startStamp) schedule = { ...schedule, start: wallClockAt(zone, first.getTime()), from: first.toISOString() };
+    const first = nextFiring(schedule, new Date(Math.max(from - 1, now.getTime()))) ?? refuse(NEVER_FIRES);
+    if (!startStamp) {
+      schedule = { ...schedule, start: timeInRule(rule, start, zone, first.getTime()), from: first.toISOString() };
+    }
   }
   if (end !== undefined) {
     const { day, time } = readStamp(end, DAY - SECOND);
-    schedule.until = isoInstant(instantAt(end.endsWith("Z") ? "UTC" : zone, day, time));
+    const until = instantAt(end.endsWith("Z") ? "UTC" : zone, day, time);
+    if (until < from && startStamp) refuse("That RRULE ends before it starts. Move its UNTIL or DTSTART.");
+    // Calendars write "for ever" as a year such as 9999.
+    if (until - now.getTime() <= LONGEST_SPAN) schedule.until = isoInstant(until);
   }
-  if (count !== undefined) {
-    if (!/^[1-9]\d*$/.test(count) || Number(count) > MAX_RUNS)
-      refuse(`COUNT runs from 1 to ${MAX_RUNS}. Use UNTIL for more.`);
-    schedule = withRuns(schedule, Number(count), from - 1);
-  }
+  if (count !== undefined) schedule = withCount(schedule, count, from - 1);
   const next =
-    nextFiring(schedule, now) ?? refuse("That RRULE has no firing left: it ends in the past. Move its UNTIL or COUNT.");
+    nextFiring(schedule, now) ??
+    refuse("That RRULE has no firing left: it ends in the past, or before its next firing. Move its UNTIL or COUNT.");
   if (next.getTime() - now.getTime() > LONGEST_SPAN) refuse("That is more than 100 years away. Pick something sooner.");
+  if (schedule.kind === "rrule" && describeRrule(schedule).length > MAX_PHRASE_LENGTH) {
+    refuse(`With its DTSTART, that RRULE is over ${MAX_PHRASE_LENGTH} characters. Shorten it.`);
+  }
   return schedule;
+}
+
+/** The time that the rule gives for a firing, which the clock does not show if a gap has shifted it. */
+function timeInRule(rule: string, start: WallClock, zone: string, firing: number): WallClock {
+  const shown = wallClockAt(zone, firing);
+  if (rrulePlan(rule, start).timesOn(shown.day).includes(shown.time)) return shown;
+  const dayBefore = wallClockAt(zone, firing - DAY);
+  return { day: dayBefore.day + 1, time: dayBefore.time };
+}
+
+function withCount(schedule: Repeating, count: string, after: number): Repeating {
+  if (!/^[1-9]\d*$/.test(count) || Number(count) > MAX_RUNS) {
+    refuse(`COUNT runs from 1 to ${MAX_RUNS}. Use UNTIL for more.`);
+  }
+  const counted = withRuns(schedule, Number(count), after);
+  if (counted.runs?.last === isoInstant(after + LONGEST_SPAN)) {
+    refuse(`COUNT=${count} is not reached within 100 years of the start. Lower it, or leave it out.`);
+  }
+  return counted;
 }
 
 function checkBounded(rule: string, start: WallClock): void {
   const parts = completeParts(rule, start);
-  if (parts.freq === "SECONDLY" || candidateTimes(parts).length > MOST_TIMES_A_DAY) {
+  if (parts.freq === "SECONDLY") refuse("FREQ=SECONDLY takes no BY parts here. Use FREQ=MINUTELY with BYSECOND.");
+  if (candidateTimes(parts).length > MOST_TIMES_A_DAY) {
     refuse(`An RRULE with BY parts can pick from at most ${MOST_TIMES_A_DAY} times a day. ${RRULE_EXAMPLE}`);
   }
-  if (STEPS[parts.freq] && parts.BYSETPOS) refuse("BYSETPOS needs FREQ=DAILY or longer. Use BYMINUTE instead.");
 }
