@@ -144,7 +144,7 @@ function expectNothingLost(words, rendered) {
   }
 }
 
-it("renders any tree as parts that Slack accepts, with no text lost", { timeout: 60_000 }, () => {
+it("renders any tree as parts that Slack accepts, with no text lost", { timeout: 60_000 }, async () => {
   const property = fc.property(message, (tree) => {
     const parts = render(tree);
     const plainParts = parts.map((part) => withoutFormatting(part, false));
@@ -160,5 +160,5 @@ it("renders any tree as parts that Slack accepts, with no text lost", { timeout:
       expect(nodesOf(part.blocks).every(({ text }) => typeof text !== "string" || text.isWellFormed())).toBe(true);
     }
   });
-  fc.assert(property, { seed: 20270104, numRuns: 400, examples: extremes });
+  await fc.assert(property, { seed: 20270104, numRuns: 400, examples: extremes });
 });

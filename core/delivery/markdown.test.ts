@@ -49,7 +49,7 @@ it("gives up on text that would take the parser minutes, and keeps it whole", ()
   expect(parseMarkdown(text)).toEqual([paragraph(text)]);
 });
 
-it("never throws and loses no word, whatever the Markdown", () => {
+it("never throws and loses no word, whatever the Markdown", async () => {
   const marks = [
     ..."*_`[]()<>|#!\\:&\t\r\0\ufeff",
     ...["**", "~~", "![", "](", "]: ", "[^", "<b>", "<!--", " ", "    ", "\n", "\n\n", "\n- ", "\n1. ", "\n> "],
@@ -59,7 +59,7 @@ it("never throws and loses no word, whatever the Markdown", () => {
     maxLength: 40,
     size: "max",
   });
-  fc.assert(
+  await fc.assert(
     fc.property(pieces, (chosen) => {
       const text = chosen.map((mark, index) => mark ?? `w${index}w`).join("");
       const tree = JSON.stringify(parseMarkdown(text));

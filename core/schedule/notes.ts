@@ -6,6 +6,8 @@ import { ordinal } from "./wording.ts";
 
 const COMMON_YEAR = 2027;
 
+const shortestOf = (months: number[]): number => Math.min(...months.map((month) => daysInMonth(COMMON_YEAR, month)));
+
 /** What the description alone could lead a person to get wrong. */
 export function scheduleNotes(schedule: Schedule): string[] {
   const [, sign, hours] = /^Etc\/GMT([+-])(\d+)$/.exec(schedule.zone) ?? [];
@@ -23,10 +25,12 @@ function notesOfKind(schedule: Schedule): string[] {
       return schedule.everyMs % DAY === 0
         ? ["This counts elapsed hours, so its time of day moves if the clocks change."]
         : [];
-    case "rrule":
-      return completeParts(schedule.rule, schedule.start).BYMONTHDAY?.some((date) => date > 28)
+    case "rrule": {
+      const { BYMONTHDAY = [], BYMONTH = [2] } = completeParts(schedule.rule, schedule.start);
+      return BYMONTHDAY.some((date) => date > shortestOf(BYMONTH))
         ? ["An RRULE skips a date in the months that do not have it. Use BYMONTHDAY=-1 for the last day."]
         : [];
+    }
     case "calendar":
       return [...schedule.rules.flatMap(ruleNotes), ...yearlyNotes(schedule), ...holidayNotes(schedule.holidays)];
   }
@@ -40,9 +44,9 @@ function ruleNotes({ days: { weekdays, positions = [], months = [2] }, times }: 
   if (weekdays && !Array.isArray(times) && times.to < times.from) {
     notes.push("The hours after midnight belong to the day before.");
   }
-  const shortestMonth = Math.min(...months.map((month) => daysInMonth(COMMON_YEAR, month)));
   for (const { nth, of } of positions) {
-    if (of === "day" && nth > shortestMonth) notes.push(`In a month with no ${ordinal(nth)}, it runs on the last day.`);
+    if (of === "day" && nth > shortestOf(months))
+      notes.push(`In a month with no ${ordinal(nth)}, it runs on the last day.`);
     if (typeof of === "number" && Math.abs(nth) === 5)
       notes.push("Most months have only four of a weekday, and are skipped.");
   }

@@ -32,7 +32,8 @@ function slowed(schedule: Repeating, gap: number): Repeating {
       const inUnit = (unit: number): number[] => times.map((time) => Math.floor(time / unit) % 60);
       const { hours, minutes } = thinnedFields(inUnit(HOUR), inUnit(MINUTE), gap);
       const days = schedule.rule.replace(/HOURLY|MINUTELY/, "DAILY");
-      const dropped = days === schedule.rule ? /^BY(?:HOUR|MINUTE|SECOND)=/ : /^(?:BY(?:HOUR|MINUTE|SECOND)|INTERVAL)=/;
+      const dropped =
+        days === schedule.rule ? /^BY(?:HOUR|MINUTE|SECOND)=/ : /^(?:BY(?:HOUR|MINUTE|SECOND|SETPOS)|INTERVAL)=/;
       const kept = days.split(";").filter((part) => !dropped.test(part));
       return { ...schedule, rule: [...kept, `BYHOUR=${hours}`, `BYMINUTE=${minutes}`].join(";") };
     }

@@ -23,8 +23,8 @@ export interface Bounds {
   until: number;
 }
 
-/** The rarest day, a 29 February on a given weekday, can be 40 years from the next. */
-const SEARCH_DAYS = 41 * 366;
+/** No repeat may be longer than a century. */
+const SEARCH_DAYS = 101 * 366;
 /** Enough firing days to meet every day of a month, and rare rules in every month. */
 const DAYS_SAMPLED = 60;
 const YEARS_SAMPLED = 3;

@@ -3,9 +3,9 @@ import { expect, it } from "vitest";
 import { TOOL_REPLY_CHARACTERS } from "../tool.ts";
 import { splitIntoParts } from "./split-into-parts.ts";
 
-it("loses nothing and cuts no character in two", () => {
+it("loses nothing and cuts no character in two", async () => {
   const runs = fc.array(fc.tuple(fc.constantFrom("a", "😀", " ", "\n", "word "), fc.nat(3000)));
-  fc.assert(
+  await fc.assert(
     fc.property(runs, (pieces) => {
       const text = pieces.map(([piece, times]) => piece.repeat(times)).join("");
       const parts = splitIntoParts(text);
