@@ -36,7 +36,7 @@ function firstOf(cursor: Cursor, rules: Rule<Facts>[]): Facts | null {
 }
 
 /** "Friday", "Monday 1 February", "next week", "March" */
-export function singleDay(cursor: Cursor): Facts | null {
+function singleDay(cursor: Cursor): Facts | null {
   const weekday = firstOf(cursor, [singleWeekday, comingWeekdayClause]);
   const month: Rule<Facts> = () => (MONTHS.has(cursor.peek()?.text ?? "") ? monthsClause(cursor) : null);
   const others = weekday ? [] : [timestampClause, relativeDayClause, delayClause, periodEnd, month];

@@ -17,7 +17,7 @@ export function todayOf({ zone, now }: Reading): Day {
 }
 
 /** The first and last day of "next week" or "March". */
-export function stretchOf({ period, months, year }: Facts, today: Day): [Day, Day] | null {
+function stretchOf({ period, months, year }: Facts, today: Day): [Day, Day] | null {
   const date = dateOf(today);
   if (period?.unit === "week") return [mondayOf(today) + 7 * period.ahead, mondayOf(today) + 7 * period.ahead + 6];
   const newYear = Date.UTC(year ?? date.year, 0, 1) / DAY;
