@@ -5,6 +5,7 @@ import type { Facts } from "./facts.ts";
 import {
   dateRangeClause,
   endClause,
+  firstOrLastRunClause,
   monthRangeClause,
   openEdgeClause,
   runsClause,
@@ -33,6 +34,7 @@ const CLAUSE_RULES: Rule<Facts>[] = [
   weekdaysClause,
   nextWeekdaysClause,
   comingWeekdayClause,
+  firstOrLastRunClause,
   dateRangeClause,
   monthRangeClause,
   everyOtherClause,

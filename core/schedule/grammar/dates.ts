@@ -8,6 +8,7 @@ import { DAY_PARTS, DAYS_AHEAD, MONTHS, PERIODS, RANGE_WORDS, UNITS } from "./vo
 export function relativeDayClause(cursor: Cursor): Facts | null {
   if (cursor.take("the day after tomorrow", "day after tomorrow")) return { daysAhead: 2 };
   if (cursor.take("tonight", "later tonight")) return { daysAhead: 0, part: "night" };
+  if (cursor.take("today and tomorrow")) return { recurs: true, end: { daysAhead: 1 } };
   if (cursor.take("later today")) return { daysAhead: 0 };
   if (cursor.take("this", "later this")) {
     const part = cursor.takeFrom(DAY_PARTS);

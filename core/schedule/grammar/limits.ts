@@ -93,6 +93,18 @@ function wholeYear(cursor: Cursor, month: number, day: number): Facts | null {
   return stated === null ? null : { dates: [{ year: stated, month, day }] };
 }
 
+/** "first one on 24 February", "the last run on Friday" */
+export function firstOrLastRunClause(cursor: Cursor): Facts | null {
+  cursor.take("with");
+  cursor.take("the");
+  const edge = cursor.take("first") ? "start" : cursor.take("last", "final") ? "end" : null;
+  if (!edge || !cursor.take("one", "run", "time", "occurrence")) return null;
+  cursor.take("is", "being");
+  cursor.take("on");
+  const when = moment(cursor);
+  return when && { [edge]: when };
+}
+
 /** "starting Monday", "from 1 February at 10:00" */
 export function startClause(cursor: Cursor): Facts | null {
   if (

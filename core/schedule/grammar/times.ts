@@ -124,6 +124,7 @@ export function timesClause(cursor: Cursor): Facts | null {
 export function dayPartClause(cursor: Cursor): Facts | null {
   const part = cursor.attempt(partOfDay) ?? cursor.takeFrom(DAY_PARTS);
   if (part) return { part };
+  if (cursor.take("first thing in the morning", "first thing")) return { part: "morning" };
   if (cursor.take("at lunchtime", "lunchtime")) return { part: "lunchtime" };
   cursor.take("in the");
   const repeated = cursor.takeFrom(PLURAL_DAY_PARTS);

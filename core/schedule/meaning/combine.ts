@@ -38,7 +38,7 @@ export function factsOf(clauses: Clause[]): Facts {
 }
 
 export function sharedFacts(clauses: Clause[]): Facts {
-  return factsOf(clauses.filter(isShared));
+  return Object.fromEntries(Object.entries(factsOf(clauses)).filter(([name]) => SHARED.includes(name as FactName)));
 }
 
 export function repeats(facts: Facts): boolean {
