@@ -139,7 +139,7 @@ it.for(["guest", "deleted"])(
     const account = world.slack.addUser({ id: ANA, name: "ana", tz: "Europe/Berlin" });
     await world.dm(ANA, "remind me every Monday at 9am to stretch");
     await world.command(ANA, TEAM, "login");
-    expect(await world.rows("select kind from tokens")).toHaveLength(1);
+    expect(await world.rows("select kind from tokens join identities using (person_id)")).toHaveLength(1);
 
     account[flag] = true;
     world.setTime("2027-01-13T16:00:00Z");
@@ -147,7 +147,7 @@ it.for(["guest", "deleted"])(
     await world.slack.say({ user: ANA, channel: world.slack.dmOf(ANA), text: "delete stretch" });
     await world.idle();
     expect(world.botMessages()).toHaveLength(3);
-    expect(await world.rows("select kind from tokens")).toEqual([]);
+    expect(await world.rows("select kind from tokens join identities using (person_id)")).toEqual([]);
 
     account[flag] = false;
     expect((await world.dm(ANA, "list")).plain).toContain("stretch · on");
