@@ -72,6 +72,10 @@ export function comingRuns(
   return schedule ? nextFirings(schedule, skippedThrough && skippedThrough > from ? skippedThrough : from, count) : [];
 }
 
+/** It has a schedule, and no slot of that is left to run. */
+export const hasRunOut = (automation: Parameters<typeof comingRuns>[0], now: Date): boolean =>
+  automation.definition.schedule !== null && comingRuns(automation, now, 1).length === 0;
+
 function nextRunOf(next: Automation, before: Automation | undefined, now: Date): Date | null {
   const { schedule } = next.definition;
   if (next.state !== "active" || next.deletedAt || !schedule) return null;

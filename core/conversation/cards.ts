@@ -31,6 +31,10 @@ export const STATE_WORDS = { draft: "draft", active: "on", paused: "paused", fin
 export const scheduleInWords = ({ schedule, zone }: Definition): string =>
   schedule ? `${describeSchedule(schedule)} (${zone})` : "Runs only when you start it";
 
+/** Ends a row about an automation, or is empty when no run is coming. */
+export const nextRunInWords = ({ definition, nextRunAt }: Pick<Automation, "definition" | "nextRunAt">): string =>
+  nextRunAt ? ` · next ${formatInstant(nextRunAt, definition.zone)}` : "";
+
 export const namesOf = (chats: Chat[]): string => chats.map(({ name }) => name).join(", ");
 
 export const destinationsInWords = ({ destinations }: Definition): string => namesOf(destinations);
@@ -155,8 +159,7 @@ export function listCard({ core, room }: Actor, found: Automation[]): Message {
     };
   }
   const rows = automations.slice(0, LIST_LENGTH).map(({ id, state, definition, nextRunAt, resumeAt }) => {
-    const repeats = nextRunAt && definition.schedule?.kind !== "once";
-    const next = repeats ? ` · next ${formatInstant(nextRunAt, definition.zone)}` : "";
+    const next = definition.schedule?.kind === "once" ? "" : nextRunInWords({ definition, nextRunAt });
     const until = resumeAt ? ` until ${formatInstant(resumeAt, definition.zone)}` : "";
     return [
       strong(definition.title),

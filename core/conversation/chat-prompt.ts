@@ -5,7 +5,7 @@ import { listCurrent } from "../operations/finding.ts";
 import type { RunRecord } from "../operations/history.ts";
 import { loadSteps, type Prompt, stepsOfKind } from "../runs/steps.ts";
 import { shorten } from "../store/text.ts";
-import { destinationsInWords, STATE_WORDS, scheduleInWords } from "./cards.ts";
+import { destinationsInWords, nextRunInWords, STATE_WORDS, scheduleInWords } from "./cards.ts";
 import { type ChatRun, earlierExchanges } from "./chat-runs.ts";
 
 const RULES = `You are Errand, a chat bot that sets up and manages automations: tasks that run on a schedule and post their result. The agent that runs one can read web pages by URL, think and write. It has nothing else (no search, mail, calendar, files or memory of earlier runs) and posts at least one line every run, so say so when a request needs more.
@@ -26,7 +26,7 @@ const INSTRUCTION_BUDGET = 6000;
 const RESULT_CHARACTERS = 12_000;
 
 function line({ id, state, definition, nextRunAt }: Automation): string {
-  const next = nextRunAt ? ` · next ${formatInstant(nextRunAt, definition.zone)}` : "";
+  const next = nextRunInWords({ definition, nextRunAt });
   return `${id}: ${definition.title} · ${STATE_WORDS[state]} · ${scheduleInWords(definition)}${next} · to ${destinationsInWords(definition)}`;
 }
 

@@ -93,9 +93,9 @@ const remind: Command = async ({ actor }, whom, sentence) => {
 
 const create: Command = async ({ actor }, when, instruction) => {
   if (!actor.core.models) throw new Refusal("unavailable", NO_MODEL);
-  const read = parseSchedule(when, contextOf(actor));
   const fields = { when, instruction };
   return carryOut(actor, { kind: "create", fields, start: "draft" }).catch((error: unknown) => {
+    const read = parseSchedule(when, contextOf(actor));
     throw !read.ok && read.unread ? new NotACommand(read.message) : error;
   });
 };

@@ -1,5 +1,4 @@
 import type { Automation } from "../automations/automations.ts";
-import { formatInstant } from "../automations/times.ts";
 import { actionOf, button } from "../delivery/actions.ts";
 import { type Block, bullets, type Message, note, paragraph, say, strong } from "../delivery/message.ts";
 import { tell } from "../delivery/notices.ts";
@@ -10,7 +9,7 @@ import { resolveZone } from "../schedule/index.ts";
 import { Refusal } from "../store/refusal.ts";
 import { hashToken } from "../store/secrets.ts";
 import type { Change, Store, Tx } from "../store/store.ts";
-import { scheduleInWords } from "./cards.ts";
+import { nextRunInWords, scheduleInWords } from "./cards.ts";
 import type { Reply } from "./replies.ts";
 
 const LISTED = 20;
@@ -20,7 +19,7 @@ const markOf = (zone: string): string => hashToken(zone).slice(0, 8);
 
 function listed(automations: Automation[]): Block[] {
   const rows = automations.slice(0, LISTED).map(({ definition, nextRunAt }) => {
-    const next = nextRunAt ? ` · next ${formatInstant(nextRunAt, definition.zone)}` : "";
+    const next = nextRunInWords({ definition, nextRunAt });
     return [strong(definition.title), ` · ${scheduleInWords(definition)}${next}`];
   });
   return [bullets(rows), ...(automations.length > LISTED ? [note(`And ${automations.length - LISTED} more.`)] : [])];

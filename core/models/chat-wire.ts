@@ -3,9 +3,7 @@ import type { ChatCompletionMessageParam } from "openai/resources/chat/completio
 import { z } from "zod";
 import { argumentsText, callReader } from "./calls.ts";
 import { readReply } from "./failures.ts";
-import type { Entry, ToolCall, Wire } from "./transcript.ts";
-
-const tokenCount = z.int32().nonnegative();
+import { type Entry, type ToolCall, tokenCount, type Wire } from "./transcript.ts";
 
 const Completion = z.object({
   choices: z.tuple(

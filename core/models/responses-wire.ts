@@ -2,9 +2,7 @@ import type { ResponseInputItem } from "openai/resources/responses/responses";
 import { z } from "zod";
 import { argumentsText, callReader } from "./calls.ts";
 import { readReply } from "./failures.ts";
-import type { Entry, ToolCall, Wire } from "./transcript.ts";
-
-const tokenCount = z.int32().nonnegative();
+import { type Entry, type ToolCall, tokenCount, type Wire } from "./transcript.ts";
 
 const Response = z.object({
   incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),

@@ -1,4 +1,5 @@
 import type OpenAI from "openai";
+import { z } from "zod";
 import type { Tokens } from "../spend/prices.ts";
 
 export type ModelApi = "responses" | "chat";
@@ -35,6 +36,9 @@ export interface ModelRequest {
   entries: Entry[];
   tools: ToolSpec[];
 }
+
+/** Fits the ledger's columns. */
+export const tokenCount = z.int32().nonnegative();
 
 export interface WireReply {
   turn: Turn;

@@ -1,6 +1,6 @@
 import {
   type Automation,
-  comingRuns,
+  hasRunOut,
   lockAutomation,
   type Revision,
   updateAutomation,
@@ -71,7 +71,7 @@ export async function pauseAutomation(actor: Actor, id: string, until?: string):
     revise(locked, now) {
       const { state, definition } = checkNotFinished(locked);
       if (state === "draft" || (state === "paused" && locked.resumeAt?.getTime() === resumeAt?.getTime())) return null;
-      if (resumeAt && definition.schedule && comingRuns({ ...locked, resumeAt }, now, 1).length === 0) {
+      if (resumeAt && hasRunOut({ ...locked, resumeAt }, now)) {
         throw new Refusal(
           "bad_schedule",
           `“${definition.title}” would never run after that. Change its time instead.`,
@@ -114,8 +114,8 @@ export const restoreAutomation = (actor: Actor, id: string): Promise<Change<Auto
     action: "restore",
     permission: "edit",
     revise(locked, now) {
-      const { deletedAt, state, definition } = locked;
-      const over = state === "active" && definition.schedule && comingRuns(locked, now, 1).length === 0;
+      const { deletedAt, state } = locked;
+      const over = state === "active" && hasRunOut(locked, now);
       return deletedAt && { deletedAt: null, state: over ? "finished" : state };
     },
   });

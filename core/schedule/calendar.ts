@@ -1,7 +1,6 @@
-export const SECOND = 1000;
-export const MINUTE = 60 * SECOND;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
+import { DAY, HOUR, MINUTE, SECOND } from "../store/clock.ts";
+
+export { DAY, HOUR, MINUTE, SECOND };
 
 export const LONGEST_SPAN = 100 * 366 * DAY;
 

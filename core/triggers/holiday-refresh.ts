@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import {
   type Automation,
-  comingRuns,
   findAutomation,
+  hasRunOut,
   lockAutomation,
   updateAutomation,
 } from "../automations/automations.ts";
@@ -46,7 +46,7 @@ const applyDates =
     const isDue = locked?.nextRunAt && locked.nextRunAt <= tx.now;
     if (locked?.version !== version || isDue || isDeepStrictEqual(schedule, locked.definition.schedule)) return;
     const definition = { ...locked.definition, schedule };
-    const over = locked.state === "active" && comingRuns({ ...locked, definition }, tx.now, 1).length === 0;
+    const over = locked.state === "active" && hasRunOut({ ...locked, definition }, tx.now);
     await updateAutomation(tx, locked, { definition, state: over ? "finished" : locked.state }, ownerId);
     await audit(tx, { personId: ownerId, via: "calendar", action: "automation.holidays", subject: id });
   };

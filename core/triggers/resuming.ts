@@ -1,4 +1,4 @@
-import { comingRuns, lockAutomation, updateAutomation } from "../automations/automations.ts";
+import { hasRunOut, lockAutomation, updateAutomation } from "../automations/automations.ts";
 import { audit } from "../store/audit.ts";
 import type { Tx } from "../store/store.ts";
 
@@ -17,7 +17,7 @@ export async function resumeDue(tx: Tx): Promise<number> {
   for (const { id } of due) {
     const automation = await lockAutomation(tx, id);
     if (!automation) continue;
-    const over = automation.definition.schedule && comingRuns(automation, tx.now, 1).length === 0;
+    const over = hasRunOut(automation, tx.now);
     await updateAutomation(tx, automation, { state: over ? "finished" : "active" }, automation.ownerId);
     await audit(tx, { personId: automation.ownerId, via: "schedule", action: "automation.turn_on", subject: id });
   }

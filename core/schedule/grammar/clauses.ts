@@ -90,11 +90,7 @@ export interface ClauseRun {
 }
 
 export function anyClause(cursor: Cursor): Facts | null {
-  for (const rule of CLAUSE_RULES) {
-    const facts = cursor.attempt(rule);
-    if (facts) return facts;
-  }
-  return null;
+  return cursor.firstOf(CLAUSE_RULES);
 }
 
 export function readClauses(source: string, tokens: Token[], from = 0, isAllSchedule = false): ClauseRun {

@@ -70,7 +70,7 @@ export function exceptionClause(cursor: Cursor): Facts | null {
   const items = cursor.list(() => {
     cursor.take("or");
     if (cursor.peek()?.text === "every") return null;
-    return ITEMS.reduce<Facts | null>((found, rule) => found ?? cursor.attempt(rule), null);
+    return cursor.firstOf(ITEMS);
   });
   const [source, rival] = items?.filter((item) => item.holidays) ?? [];
   return items && !rival ? { exceptions: items.filter((item) => !item.holidays), ...source } : null;

@@ -24,30 +24,26 @@ function singleDate(cursor: Cursor): Facts | null {
 function periodEnd(cursor: Cursor): Facts | null {
   if (!cursor.take("the end of", "end of")) return null;
   cursor.take("the");
-  const stated = cursor.attempt(year);
-  if (stated !== null) return { dates: [{ year: stated, month: 12, day: 31 }] };
+  const yearEnd = cursor.attempt(() => dayOfStatedYear(cursor, 12, 31));
+  if (yearEnd) return yearEnd;
   const unit = cursor.takeFrom(PERIODS);
   const period = unit ? { period: { unit, ahead: 0 } } : (cursor.attempt(periodClause) ?? monthsClause(cursor));
   return period && { ...period, positions: [{ nth: -1, of: "day" }] };
 }
 
-function firstOf(cursor: Cursor, rules: Rule<Facts>[]): Facts | null {
-  return rules.reduce<Facts | null>((found, rule) => found ?? cursor.attempt(rule), null);
-}
-
 /** "Friday", "Monday 1 February", "next week", "March" */
 function singleDay(cursor: Cursor): Facts | null {
-  const weekday = firstOf(cursor, [singleWeekday, comingWeekdayClause]);
+  const weekday = cursor.firstOf([singleWeekday, comingWeekdayClause]);
   const month: Rule<Facts> = () => (MONTHS.has(cursor.peek()?.text ?? "") ? monthsClause(cursor) : null);
   const others = weekday ? [] : [timestampClause, relativeDayClause, delayClause, periodEnd, month];
-  const day = firstOf(cursor, [singleDate, periodClause, ...others]);
+  const day = cursor.firstOf([singleDate, periodClause, ...others]);
   return weekday || day ? { ...weekday, ...day } : null;
 }
 
 /** A day, a time, or both in either order. */
 export function moment(cursor: Cursor): Facts | null {
   const day = cursor.attempt(singleDay);
-  const time = day?.times ? null : firstOf(cursor, [timesClause, dayPartClause]);
+  const time = day?.times ? null : cursor.firstOf([timesClause, dayPartClause]);
   const dayAfterTime: Rule<Facts> = () => {
     cursor.take("on");
     return singleDay(cursor);
@@ -88,7 +84,7 @@ export function monthRangeClause(cursor: Cursor): Facts | null {
   };
 }
 
-function wholeYear(cursor: Cursor, month: number, day: number): Facts | null {
+function dayOfStatedYear(cursor: Cursor, month: number, day: number): Facts | null {
   const stated = year(cursor);
   return stated === null ? null : { dates: [{ year: stated, month, day }] };
 }
@@ -128,7 +124,7 @@ export function startClause(cursor: Cursor): Facts | null {
     cursor.attempt(moment) ??
     cursor.attempt(() => {
       cursor.take("in");
-      return cursor.attempt(monthsClause) ?? wholeYear(cursor, 1, 1);
+      return cursor.attempt(monthsClause) ?? dayOfStatedYear(cursor, 1, 1);
     });
   cursor.take("onwards", "onward");
   return start && { start };
@@ -157,7 +153,7 @@ export function endClause(cursor: Cursor): Facts | null {
     return null;
   const coversYear = ["through", "thru"].includes(cursor.peek(-1)?.text ?? "");
   cursor.take("on", "and including");
-  const end = cursor.attempt(moment) ?? (coversYear ? wholeYear(cursor, 12, 31) : null);
+  const end = cursor.attempt(moment) ?? (coversYear ? dayOfStatedYear(cursor, 12, 31) : null);
   return end && { end };
 }
 

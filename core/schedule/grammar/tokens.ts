@@ -99,6 +99,15 @@ export class Cursor {
     return result;
   }
 
+  /** The reading of the first rule that has one. */
+  firstOf<T>(rules: Rule<T>[]): T | null {
+    for (const rule of rules) {
+      const result = this.attempt(rule);
+      if (result !== null) return result;
+    }
+    return null;
+  }
+
   /** Whether any of these words is anywhere in the phrase. */
   mentions(...words: string[]): boolean {
     return this.tokens.some((token) => words.includes(token.text));

@@ -1,7 +1,8 @@
 import { html as htmlConstants } from "parse5";
+import { oneLine } from "../../store/text.ts";
 import { attribute, findElement, ownText, type Parent, parseHtml } from "./html-tree.ts";
 import { renderChildren } from "./render-elements.ts";
-import { finishText, oneLine, type Rendering } from "./rendering.ts";
+import { finishText, type Rendering } from "./rendering.ts";
 import { UnreadablePage } from "./unreadable-page.ts";
 
 const SPARSE_PAGE_CHARACTERS = 200;

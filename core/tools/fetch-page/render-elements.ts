@@ -1,6 +1,7 @@
+import { oneLine } from "../../store/text.ts";
 import { attribute, type Element, findElement, isShown, ownText, type Parent } from "./html-tree.ts";
 import { renderTable } from "./render-table.ts";
-import { block, KEPT_SPACE, linesOf, oneLine, type Rendering } from "./rendering.ts";
+import { block, KEPT_SPACE, linesOf, type Rendering } from "./rendering.ts";
 
 const MAX_LINK_CHARACTERS = 1000;
 const MAX_LINK_LABEL_CHARACTERS = 200;

@@ -16,8 +16,6 @@ export const linesOf = (text: string): string[] =>
     .map((line) => line.replace(/ {2,}/g, " ").trim())
     .filter(Boolean);
 
-export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
-
 export const finishText = (text: string): string =>
   linesOf(text)
     .map((line) => line.replaceAll(KEPT_SPACE, " ").trimEnd())
