@@ -1,4 +1,5 @@
-import { type Kysely, sql } from "kysely";
+import type { Kysely } from "kysely";
+import { runAll } from "./statements.ts";
 
 // Documents are `json`, not `jsonb`: a provider's reply must be replayed exactly, and may hold escapes that jsonb refuses.
 const statements = [
@@ -95,21 +96,6 @@ const statements = [
   )`,
   `create index connections_of_owner on connections (owner_id)`,
 
-  // The kits named here are those with a tool that sends, publishes or spends.
-  `create table agents (
-    id text primary key,
-    role text not null,
-    toolbox text[] not null,
-    autonomy smallint not null check (autonomy in (1, 2, 3)),
-    constraint acts_alone_only_without_sending
-      check (autonomy < 3 or not toolbox && array['email', 'mail', 'github', 'api', 'social', 'mcp'])
-  )`,
-  `insert into agents values
-    ('assistant', 'You are Errand''s assistant.',
-      '{web,email,mail,calendar,github,sql,api,chat,code,documents,images,social,files,mcp}', 1),
-    ('researcher', 'You are Errand''s researcher. Name the source of each claim.', '{web,chat,code,documents,files}', 3),
-    ('analyst', 'You are Errand''s analyst. Compute every number with a tool.', '{web,sql,calendar,code,documents,files}', 3)`,
-
   `create table automations (
     id text primary key,
     owner_id text not null references people,
@@ -127,6 +113,7 @@ const statements = [
     signing_secret text,
     second_hand boolean not null check (not second_hand or state = 'draft'),
     suspended_for text check (suspended_for is null or state = 'paused'),
+    failures integer not null default 0,
     created_at timestamptz not null,
     deleted_at timestamptz,
     check (next_run_at is null or (state = 'active' and deleted_at is null))
@@ -161,10 +148,14 @@ const statements = [
 
   `create table runs (
     id text primary key,
-    mode text not null check (mode in ('slot', 'manual', 'trial', 'chat')),
+    mode text not null check (mode in ('slot', 'manual', 'trial', 'chat', 'handoff', 'task')),
     person_id text not null references people,
     automation_id text references automations on delete cascade,
     version integer,
+    definition json,
+    agent_id text,
+    agent_version integer,
+    privacy text check (privacy in ('shared', 'personal')),
     occurrence text,
     parent_id text,
     conversation text,
@@ -219,7 +210,7 @@ const statements = [
   `create table approvals (
     id text primary key,
     run_id text not null references runs on delete cascade,
-    automation_id text not null references automations on delete cascade,
+    automation_id text references automations on delete cascade,
     position bigint generated always as identity,
     tool text not null,
     effect text not null check (effect in ('send', 'money')),
@@ -263,22 +254,6 @@ const statements = [
     created_at timestamptz not null,
     unique (automation_id, tool, target)
   )`,
-
-  // No foreign keys: what was spent stays on record when its run is gone.
-  `create table spend (
-    id text primary key,
-    at timestamptz not null,
-    run_id text not null,
-    person_id text not null,
-    automation_id text,
-    model text not null,
-    estimated boolean not null,
-    input_tokens integer not null,
-    cached_tokens integer not null,
-    output_tokens integer not null,
-    usd double precision
-  )`,
-  `create index spend_of_run on spend (run_id)`,
 
   `create table inbox (
     surface text not null,
@@ -358,6 +333,4 @@ const statements = [
   `create index web_messages_of_thread on web_messages (thread, id) where thread is not null`,
 ];
 
-export async function up(db: Kysely<unknown>): Promise<void> {
-  for (const statement of statements) await sql.raw(statement).execute(db);
-}
+export const up = (db: Kysely<unknown>): Promise<void> => runAll(db, statements);

@@ -15,6 +15,7 @@ import { createCode } from "../core/people/linking.ts";
 import { ensureOwner } from "../core/people/people.ts";
 import { createSignInLink } from "../core/people/sessions.ts";
 import { createAgentExecutor } from "../core/runs/agent-executor.ts";
+import { createHandOffAction } from "../core/runs/delegating.ts";
 import { messageExecutor } from "../core/runs/message-executor.ts";
 import { createRunner } from "../core/runs/runner.ts";
 import type { Clock } from "../core/store/clock.ts";
@@ -23,6 +24,7 @@ import { startSoleListener } from "../core/store/sole-listener.ts";
 import { CHAT_SURFACES, COURIERS, WEB } from "../core/store/surfaces.ts";
 import { startWorker, type Worker } from "../core/store/worker.ts";
 import { createHolidayReader } from "../core/tools/calendar/holiday-calendar.ts";
+import { startBudgetWatch } from "../core/triggers/budget-watch.ts";
 import { startDispatcher } from "../core/triggers/dispatcher.ts";
 import { createDashboard } from "../dashboard/app.tsx";
 import { createWebSurface } from "../dashboard/web-chat/surface.ts";
@@ -48,12 +50,13 @@ const PLACES = { inbox: 16, chat: 16, plainRuns: 32, actions: 16, deliveries: 64
 
 /** Each kind of work has places of its own, so that a hung model delays no reminder, button or delivery. */
 function startWorkers(core: Core, concurrency: number): Worker[] {
-  const { store, models } = core;
+  const { store } = core;
   const handler = createEventHandler(core);
   const sender = createSender(core, followMove);
   return [
-    startDispatcher(store),
-    startWorker(store, "model_run", concurrency, createRunner(store, createAgentExecutor(core, models))),
+    startDispatcher(core),
+    startBudgetWatch(store),
+    startWorker(store, "model_run", concurrency, createRunner(store, createAgentExecutor(core))),
     startWorker(store, "plain_run", PLACES.plainRuns, createRunner(store, messageExecutor)),
     startWorker(
       store,
@@ -101,7 +104,9 @@ export async function startApp(settings: Settings, clock: Clock): Promise<App> {
     models,
     kits,
     fillHolidays: createHolidayReader(settings.allowedHosts),
-    dailyRuns: settings.dailyRuns,
+    ownActions: [createHandOffAction({ store, kits })],
+    caps: settings.caps,
+    failuresToPause: settings.failuresToPause,
     publicUrl: publicUrlOf(settings, port),
     shortestSeconds: settings.shortestSeconds,
   };

@@ -14,6 +14,8 @@ import { refreshHolidays } from "../core/triggers/holiday-refresh.ts";
 /** Longer than any platform goes on repeating an event. */
 const REMEMBER_EVENTS_DAYS = 7;
 const KEEP_QUESTIONS_DAYS = 7;
+/** Longer than the period of any budget. */
+const REMEMBER_TOLD_DAYS = 40;
 const PURGED_AT_ONCE = 100;
 
 async function tidy({ db, clock, maintain }: Store): Promise<void> {
@@ -25,6 +27,7 @@ async function tidy({ db, clock, maintain }: Store): Promise<void> {
     .where("event", "is", null)
     .execute();
   await db.deleteFrom("questions").where("asked_at", "<", daysAgo(KEEP_QUESTIONS_DAYS)).execute();
+  await db.deleteFrom("told").where("at", "<", daysAgo(REMEMBER_TOLD_DAYS)).execute();
   const pastUndoing = db.selectFrom("automations").select("id").where("deleted_at", "<", daysAgo(UNDO_DELETE_DAYS));
   await db.deleteFrom("automations").where("id", "in", pastUndoing.limit(PURGED_AT_ONCE)).execute();
   await forgetOldOverheard(db, clock.now());

@@ -9,7 +9,7 @@ import { createGitHubKit } from "../core/tools/github/index.ts";
 import type { Kit } from "../core/tools/kit.ts";
 import { createEmailKit } from "../core/tools/mail/kit.ts";
 import { createMailboxKit } from "../core/tools/mailbox/index.ts";
-import { createCodeKit, createDocumentsKit, createImagesKit } from "../core/tools/making/index.ts";
+import { createCodeKit, createDocumentsKit, createImagesKit, createPagesKit } from "../core/tools/making/index.ts";
 import { createMcpKit } from "../core/tools/mcp/index.ts";
 import { createSocialKit } from "../core/tools/social/index.ts";
 import { createSqlKit } from "../core/tools/sql/index.ts";
@@ -31,6 +31,7 @@ export function createKits(settings: Settings, store: Store, surfaces: Surfaces,
     createChatKit(store, surfaces),
     createCodeKit(),
     createDocumentsKit(),
+    createPagesKit(),
     ...(models ? [createImagesKit(models)] : []),
     createFilesKit(store),
   ];

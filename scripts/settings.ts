@@ -8,20 +8,23 @@ import type { SlackSettings } from "../bots/slack/index.ts";
 import type { TelegramSettings } from "../bots/telegram/index.ts";
 import type { OAuthClient } from "../core/connections/oauth-provider.ts";
 import type { ModelSettings } from "../core/models/gateway.ts";
+import type { DefaultCaps } from "../core/spend/caps.ts";
 import { Refusal } from "../core/store/refusal.ts";
 import { hashToken } from "../core/store/secrets.ts";
 import type { MailSettings } from "../core/tools/mail/courier.ts";
 import { type AllowedHost, parseAllowedHosts } from "../core/tools/network/allowed-hosts.ts";
 import type { SearchSettings } from "../core/tools/web/search-providers.ts";
-
-const OPENAI_URL = "https://api.openai.com/v1";
-const DEFAULT_MODEL = "gpt-6-luna";
-const OLLAMA = { port: "11434", contextTokens: 4096 };
+import { modelOf } from "./model-settings.ts";
 
 const whole = (least: number, most: number) => {
   const error = `must be a whole number from ${least} to ${most}`;
   return z.coerce.number(error).int(error).min(least, error).max(most, error);
 };
+const NO_AMOUNT = "must be an amount in dollars, such as 50 or 2.50";
+const dollars = z
+  .string()
+  .regex(/^\$?\d{1,9}(\.\d+)?$/, NO_AMOUNT)
+  .transform((typed) => Number(typed.replace("$", "")));
 const webUrl = z.url({ protocol: /^https?$/, error: "must be a whole address that starts with http:// or https://" });
 const oneOf = <const Values extends [string, ...string[]]>(...values: Values) =>
   z
@@ -49,6 +52,10 @@ export const Environment = z.object({
   ERRAND_MODEL: z.string().optional(),
   ERRAND_MODEL_API: oneOf("responses", "chat").optional(),
   ERRAND_MODEL_CONTEXT: whole(2048, 100_000_000).optional(),
+  ERRAND_FALLBACK_MODEL: z.string().optional(),
+  ERRAND_FALLBACK_BASE_URL: webUrl.optional(),
+  ERRAND_FALLBACK_API_KEY: token.optional(),
+  ERRAND_PRICES: z.string().default(""),
   ERRAND_TRANSCRIPTION_MODEL: z.string().default("gpt-transcribe"),
   ERRAND_IMAGE_MODEL: z.string().default("gpt-image-2.5-flare"),
   SLACK_BOT_TOKEN: token.optional(),
@@ -74,13 +81,16 @@ export const Environment = z.object({
   MICROSOFT_CLIENT_SECRET: token.optional(),
   ERRAND_CONCURRENCY: whole(1, 10_000).default(64),
   ERRAND_DAILY_RUNS: whole(1, 100_000_000).default(50),
+  ERRAND_MONTHLY_BUDGET: dollars.default(50),
+  ERRAND_CHAT_BUDGET: dollars.default(2),
+  ERRAND_FAILURES_TO_PAUSE: whole(1, 1000).default(3),
   ERRAND_MIN_INTERVAL_SECONDS: whole(1, 86_400).default(60),
   ERRAND_MIN_MODEL_INTERVAL_SECONDS: whole(1, 86_400).default(1800),
   ERRAND_ALLOW_HOSTS: z.string().default(""),
   ERRAND_LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
 });
 
-type Given = z.output<typeof Environment>;
+export type Given = z.output<typeof Environment>;
 
 type Client = Pick<OAuthClient, "clientId" | "clientSecret">;
 
@@ -102,32 +112,14 @@ export interface Settings {
   githubApiUrl: string | undefined;
   oauth: Record<"google" | "microsoft" | "github", Client | undefined>;
   concurrency: number;
-  dailyRuns: number;
+  caps: DefaultCaps;
+  failuresToPause: number;
   shortestSeconds: { agent: number; message: number };
   allowedHosts: AllowedHost[];
   logLevel: string;
 }
 
 const bad = (message: string): Refusal => new Refusal("bad_setting", message);
-
-function modelOf(given: Given): ModelSettings | null {
-  const { OPENAI_API_KEY: apiKey, OPENAI_BASE_URL: baseUrl = OPENAI_URL, ERRAND_MODEL: model } = given;
-  const { hostname, port } = new URL(baseUrl);
-  const isOpenAi = /(^|\.)api\.openai\.com$/.test(hostname);
-  if (!apiKey && isOpenAi) return null;
-  if (!apiKey && !model) throw bad("OPENAI_BASE_URL is set, so ERRAND_MODEL must name the model to use there.");
-  return {
-    model: model ?? DEFAULT_MODEL,
-    transcriptionModel: given.ERRAND_TRANSCRIPTION_MODEL,
-    imageModel: given.ERRAND_IMAGE_MODEL,
-    api: given.ERRAND_MODEL_API ?? (isOpenAi ? "responses" : "chat"),
-    baseUrl,
-    // The SDK insists on a key, and a local server ignores it.
-    apiKey: apiKey ?? "none",
-    // Ollama silently drops whatever does not fit its small default.
-    contextTokens: given.ERRAND_MODEL_CONTEXT ?? (port === OLLAMA.port ? OLLAMA.contextTokens : 128_000),
-  };
-}
 
 function slackOf(given: Given): SlackSettings | null {
   const { SLACK_BOT_TOKEN: botToken, SLACK_APP_TOKEN: appToken, SLACK_SIGNING_SECRET: signingSecret } = given;
@@ -219,7 +211,12 @@ export function readSettings(env: NodeJS.Dict<string>): Settings {
       microsoft: clientOf(given, "MICROSOFT"),
       github: clientOf(given, "GITHUB"),
     },
-    dailyRuns: given.ERRAND_DAILY_RUNS,
+    caps: {
+      workspace: given.ERRAND_MONTHLY_BUDGET,
+      chat: given.ERRAND_CHAT_BUDGET,
+      person_runs: given.ERRAND_DAILY_RUNS,
+    },
+    failuresToPause: given.ERRAND_FAILURES_TO_PAUSE,
     concurrency: given.ERRAND_CONCURRENCY,
     shortestSeconds: { agent: given.ERRAND_MIN_MODEL_INTERVAL_SECONDS, message: given.ERRAND_MIN_INTERVAL_SECONDS },
     allowedHosts: allowedHostsOf(given.ERRAND_ALLOW_HOSTS),

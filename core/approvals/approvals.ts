@@ -8,7 +8,8 @@ import type { Description, Editable } from "../tools/tool.ts";
 export interface Approval {
   id: string;
   runId: string;
-  automationId: string;
+  /** Null when it was prepared in a conversation, after a hand-off or for a task. */
+  automationId: string | null;
   tool: string;
   effect: "send" | "money";
   connectionId: string | null;
@@ -36,8 +37,7 @@ export interface Approval {
   ownerId: string;
   /** The automation's as it is now, so that someone who is no longer an approver can no longer decide. */
   definition: Definition;
-  version: number;
-  automationState: AutomationState;
+  automationState: AutomationState | null;
   deletedAt: Date | null;
   draftsOnly: boolean;
   adminsApproveMoney: boolean;
@@ -47,8 +47,8 @@ export const selectApprovals = (db: Db) =>
   db
     .selectFrom("approvals as p")
     .innerJoin("runs as r", "r.id", "p.run_id")
-    .innerJoin("automations as a", "a.id", "p.automation_id")
-    .innerJoin("automation_versions as v", (join) =>
+    .leftJoin("automations as a", "a.id", "p.automation_id")
+    .leftJoin("automation_versions as v", (join) =>
       join.onRef("v.automation_id", "=", "a.id").onRef("v.version", "=", "a.version"),
     )
     .leftJoin("people as decider", "decider.id", "p.decided_by")
@@ -92,11 +92,10 @@ export const selectApprovals = (db: Db) =>
       ),
     ])
     .select([
-      "a.owner_id as ownerId",
-      "a.version",
+      sql`coalesce(a.owner_id, r.person_id)`.as("ownerId"),
       "a.state as automationState",
       "a.deleted_at as deletedAt",
-      "v.definition",
+      sql`coalesce(v.definition, r.definition)`.as("definition"),
     ])
     .select([
       sql`(select drafts_only from workspace)`.as("draftsOnly"),

@@ -21,7 +21,7 @@ export const postCardsUnder = async (
       automationId,
       place,
       heldUntil,
-      under: id,
+      under: place.thread ? undefined : id,
       attachesWhole: true,
       ...card,
     });

@@ -47,7 +47,7 @@ function contentOf({ description: { facts, texts, files = [] } }: Approval): Blo
 
 function preparedBy(approval: Approval): Block {
   const { definition, createdAt, editorName, effect, adminsApproveMoney } = approval;
-  const agent = definition.task.kind === "agent" ? agentName(definition.task.agent) : "An agent";
+  const agent = definition.task.kind === "agent" ? agentName(definition.task.agentName) : "An agent";
   const money =
     effect === "money"
       ? ` It may spend money, so it needs ${adminsApproveMoney ? "an admin" : "the workspace's owner"}.`

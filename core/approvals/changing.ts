@@ -28,7 +28,7 @@ export async function change(tx: Tx, locked: Approval[], revision: Revision): Pr
     await redraw(tx, { ...drawing, attachesWhole: revision.args !== undefined });
   if (revision.status === "approved")
     for (const { id, automationId } of changed)
-      tx.enqueue({ queue: "action", data: { approvalId: id }, key: automationId });
+      tx.enqueue({ queue: "action", data: { approvalId: id }, key: automationId ?? first.runId });
   return changed;
 }
 

@@ -43,7 +43,10 @@ export async function toolFor(workshop: Workshop, approval: Approval): Promise<F
   const { automationId, ownerId, definition, connectionId, deletedAt } = approval;
   const { task } = definition;
   if (deletedAt || task.kind !== "agent") throw refusal("Its automation is deleted, or no longer has an agent.");
-  const assignment = { automationId, ownerId, task, agent: await getAgent(workshop.store.db, task.agent) };
+  const own = workshop.ownActions?.find(({ name }) => name === approval.tool);
+  if (own && connectionId === null) return { tool: own, scrub: (value) => value };
+  const agent = await getAgent(workshop.store.db, task.agent);
+  const assignment = { automationId: automationId ?? "", ownerId, task, agent };
   const { mounted, scrub } = await mount(workshop, assignment, await bindingsOf(workshop, assignment));
   const { tool, connection } = mounted.find((each) => each.tool.name === approval.tool) ?? {};
   if (!tool || !isAction(tool) || (connection?.id ?? null) !== connectionId)

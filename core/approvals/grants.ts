@@ -19,7 +19,9 @@ export const canBeGranted = ({
   runMode,
   earlierDefinition,
   definition,
+  automationId,
 }: Approval): boolean =>
+  automationId !== null &&
   effect === "send" &&
   target !== undefined &&
   target.length <= MAX_TARGET &&
@@ -28,7 +30,7 @@ export const canBeGranted = ({
   !(earlierDefinition && endsGrants(earlierDefinition, definition));
 
 const scopeOf = ({ automationId, tool, description, connectionId, connectionRevision }: Approval) => ({
-  automation_id: automationId,
+  automation_id: automationId ?? "",
   tool,
   target: description.target ?? "",
   connection_id: connectionId ?? "",

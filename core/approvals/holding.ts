@@ -21,7 +21,7 @@ export const subjectOf = ({ subject }: Description): string => shorten(storable(
 /** Stores the exact action. Nobody can see or decide it until its run has ended. */
 export const hold =
   (
-    run: { id: string; automationId: string },
+    run: { id: string; automationId: string | null },
     { tool, connection, args, description, privacy }: Holding,
   ): Change<string> =>
   async ({ db, now }) => {

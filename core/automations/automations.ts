@@ -29,10 +29,14 @@ export interface Automation {
   suspendedFor: string | null;
   /** A draft written by a model that had read text from outside. Its words may be that text's until a person turns it on. */
   secondHand: boolean;
+  /** Failed runs in a row. */
+  failures: number;
   createdAt: Date;
   deletedAt: Date | null;
   /** The chats whose latest result failed. Some may no longer be destinations: `troublesOf` leaves those out. */
   failedChats?: FailedChat[] | null;
+  /** Of a draft: what its latest trial cost, if that is known. */
+  trialUsd?: number | null;
   /** Straight after a change: how many "Always" it has ended. */
   lapsedGrants?: number;
 }
@@ -56,6 +60,7 @@ export const selectBareAutomations = (db: Db) =>
       "a.created_at as createdAt",
       "a.deleted_at as deletedAt",
       "a.second_hand as secondHand",
+      "a.failures",
     ])
     .select(["a.resume_at as resumeAt", "a.skipped_through as skippedThrough", "a.suspended_for as suspendedFor"])
     // A subquery and not a join: a row lock that had to wait checks a join against the old version, and loses the row.
@@ -78,11 +83,21 @@ const FAILED_CHATS: RawBuilder<FailedChat[] | null> = sql`(
     ) as recent order by surface, chat, id desc
   ) as latest where reason is not null)`;
 
+const TRIAL_USD: RawBuilder<number | null> = sql`case when a.state = 'draft' then (
+  select sum(usd) from spend where run_id = (
+    select id from runs where automation_id = a.id and status in ('completed', 'quiet') order by id desc limit 1)
+  having count(usd) = count(*)) end`;
+
 export const selectAutomations = (db: Db) =>
-  selectBareAutomations(db).select(FAILED_CHATS.as("failedChats")).$castTo<Automation>();
+  selectBareAutomations(db)
+    .select([FAILED_CHATS.as("failedChats"), TRIAL_USD.as("trialUsd")])
+    .$castTo<Automation>();
+
+/** It is off, and its latest runs failed. */
+export const hasFailedOut = ({ state, failures }: Automation): boolean => state === "paused" && failures > 0;
 
 export const needsAttention = (automation: Automation): boolean =>
-  automation.suspendedFor !== null || troublesOf(automation).length > 0;
+  automation.suspendedFor !== null || hasFailedOut(automation) || troublesOf(automation).length > 0;
 
 export const troublesOf = ({ definition, failedChats }: Automation): (FailedChat & { destination: Chat })[] =>
   definition.destinations.flatMap((destination) => {
@@ -148,6 +163,7 @@ async function save(tx: Tx, next: Automation, before: Automation | undefined, au
     nextRunAt: nextRunOf(next, before, tx.now),
     resumeAt: state === "paused" && !next.deletedAt ? next.resumeAt : null,
     secondHand: state === "draft" && next.secondHand,
+    failures: state === "active" ? 0 : next.failures,
     suspendedFor: state === "paused" && !next.deletedAt ? next.suspendedFor : null,
   };
   const { version, nextRunAt, resumeAt } = saved;
@@ -161,6 +177,7 @@ async function save(tx: Tx, next: Automation, before: Automation | undefined, au
     resume_at: resumeAt,
     suspended_for: saved.suspendedFor,
     second_hand: saved.secondHand,
+    failures: saved.failures,
     skipped_through: saved.skippedThrough,
     model_runs_a_day: (nextRunAt ?? resumeAt) ? modelRunsADay(definition, tx.now) : 0,
     deleted_at: saved.deletedAt,
@@ -201,6 +218,7 @@ export function insertAutomation(
     resumeAt: null,
     skippedThrough: null,
     suspendedFor: null,
+    failures: 0,
     createdAt: tx.now,
     deletedAt: null,
   };

@@ -1,4 +1,5 @@
-import { mostFiringsInADay, type Schedule } from "../schedule/index.ts";
+import { mostFiringsInADay, nextFirings, type Schedule } from "../schedule/index.ts";
+import { DAY } from "../store/clock.ts";
 import type { Chat } from "../store/shapes.ts";
 
 /** A kit that is switched on. */
@@ -12,7 +13,12 @@ export interface Use {
 
 export interface AgentTask {
   kind: "agent";
+  /** Its id. */
   agent: string;
+  /** A copy for showing, which follows a rename. */
+  agentName: string;
+  /** Nobody asked for this agent, so another takes over if the kits change to ones that it lacks. */
+  fitted?: true;
   text: string;
   uses: Use[];
   /** As "owner/name" in lower case. Empty allows all. */
@@ -25,6 +31,10 @@ export interface Limits {
   maxCost: number;
   maxTurns: number;
   maxSeconds: number;
+  /** Dollars a calendar month. */
+  monthlyBudget?: number;
+  /** Scheduled runs a day. Without it, as many as the schedule has. */
+  dailyRuns?: number;
 }
 
 /** Which runs reach the destinations. */
@@ -51,10 +61,16 @@ export interface Definition {
   hosts: string[];
   /** A tool that each run has to call with success, or else fail. */
   mustProduce?: string;
+  /** Goes before its agent's and the installation's. */
+  model?: string;
   limits: Limits;
 }
 
+export type AgentDefinition = Definition & { task: AgentTask };
+
 export const DEFAULT_LIMITS: Limits = { maxCost: 0.3, maxTurns: 10, maxSeconds: 180 };
+
+export const HIGHEST_LIMITS: Limits = { maxCost: 5, maxTurns: 50, maxSeconds: 1800 };
 
 export const MAX_TITLE = 120;
 export const MAX_TASK_TEXT = 8000;
@@ -66,3 +82,18 @@ export const isReminder = ({ task, destinations }: Definition): boolean =>
 /** On the schedule's busiest day. */
 export const modelRunsADay = ({ task, schedule }: Definition, now: Date): number =>
   task.kind === "agent" && schedule ? mostFiringsInADay(schedule, now) : 0;
+
+const MONTH_MS = 31 * DAY;
+const MOST_COUNTED = 1500;
+
+/** In the 31 days from its next run. Past every half hour it is worked out from the pace of the first ones. */
+export function runsAMonth(schedule: Schedule, now: Date): number {
+  for (const most of [40, MOST_COUNTED]) {
+    const times = nextFirings(schedule, now, most).map(Number);
+    const [first = 0] = times;
+    const within = times.filter((time) => time < first + MONTH_MS);
+    if (within.length < most) return within.length;
+    if (most === MOST_COUNTED) return Math.ceil(((most - 1) * MONTH_MS) / ((times.at(-1) ?? 0) - first));
+  }
+  return 0;
+}

@@ -8,13 +8,15 @@ import type { Store } from "../store/store.ts";
 import type { Privacy } from "../store/tables.ts";
 import type { Kit, Mount } from "../tools/kit.ts";
 import { createScrubber, type Scrub, tokensIn } from "../tools/scrubbing.ts";
-import type { Tool } from "../tools/tool.ts";
+import type { ActionTool, Tool } from "../tools/tool.ts";
 import type { AgentTask } from "./definition.ts";
 import { type Binding, bind, isConnected, problemOf } from "./uses.ts";
 
 export interface Workshop {
   store: Store;
   kits: Kit[];
+  /** Errand's own actions, which belong to no kit. */
+  ownActions?: ActionTool[];
 }
 
 export interface Mounted {
@@ -24,8 +26,9 @@ export interface Mounted {
   privacy?: Privacy;
 }
 
-/** One automation's task, for the person whose connections it uses. */
+/** One task, for the person whose connections it uses. */
 export interface Assignment {
+  /** Empty for work that belongs to no automation. */
   automationId: string;
   ownerId: string;
   task: AgentTask;

@@ -17,6 +17,21 @@ export async function suspend(tx: Tx, id: string, problem: string): Promise<bool
   return true;
 }
 
+/** Counts a failed run, and pauses the automation at the `most`th in a row. True if it has just done that. */
+export async function countFailure(tx: Tx, id: string, most: number): Promise<boolean> {
+  const automation = await lockAutomation(tx, id);
+  if (automation?.state !== "active" || automation.deletedAt) return false;
+  const failures = automation.failures + 1;
+  if (failures < most) return setFailures(tx, id, failures).then(() => false);
+  await updateAutomation(tx, { ...automation, failures }, { state: "paused" }, automation.ownerId);
+  await audit(tx, { personId: automation.ownerId, via: "failures", action: "automation.pause", subject: id });
+  return true;
+}
+
+export async function setFailures({ db }: Tx, id: string, failures: number): Promise<void> {
+  await db.updateTable("automations").set({ failures }).where("id", "=", id).execute();
+}
+
 /** Turns on again whatever was suspended and now has all that it uses. */
 export async function resumeSuspended(workshop: Workshop): Promise<void> {
   const { db, transact } = workshop.store;

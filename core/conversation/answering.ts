@@ -6,8 +6,9 @@ import { NO_MODEL } from "../runs/explanations.ts";
 import { after, HOUR } from "../store/clock.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Change, Store } from "../store/store.ts";
+import { addresseeOf, talkDefinition } from "./addressing.ts";
 import { startChatRun } from "./chat-runs.ts";
-import { replayCommand, runCommand } from "./commands.ts";
+import { replayCommand, runCommand, runRemember } from "./commands.ts";
 import type { CommandEvent, InboundEvent, MessageEvent, PressEvent } from "./events.ts";
 import { MAX_MESSAGE, TOO_LONG } from "./inbox.ts";
 import { pressedPlace, replyPlace } from "./places.ts";
@@ -72,10 +73,16 @@ async function answerWords(actor: Actor, event: MessageEvent | CommandEvent, ans
   const subject = await subjectOf(core.store, event, answered);
   const { attachments = [], quotations = [] } = event.type === "message" ? event : {};
   const words = event.type === "command" ? text.replace(/^ask\s+/i, "") : text;
-  const toAgent = (): Change =>
-    startChatRun(actor, { text: words, attachments, quotations, card: answered?.card }, place, subject);
+  const findAddressee = () => addresseeOf(actor, [words, text], event.thread ? { place, subject } : undefined);
+  async function toModel(addressee: Awaited<ReturnType<typeof findAddressee>>): Promise<Change> {
+    const said = { text: addressee?.words ?? words, attachments, quotations, card: answered?.card };
+    if (!addressee) return startChatRun(actor, said, place, subject);
+    // Outside a thread, what was last spoken of is none of this agent's business.
+    const about = event.thread ? subject : { runId: null, automationId: null };
+    return startChatRun(actor, said, place, about, await talkDefinition(actor, addressee.agent, said.text));
+  }
   if (attachments.length + quotations.length > 0) {
-    if (core.models) return toAgent();
+    if (core.models) return toModel(await findAddressee());
     if (!text || attachments.length > 0)
       throw new Refusal("unavailable", `I cannot read files, voice notes or forwards. ${NO_MODEL}`);
   }
@@ -92,7 +99,13 @@ async function answerWords(actor: Actor, event: MessageEvent | CommandEvent, ans
   if (command instanceof NotACommand) {
     const zone = await answerToZoneQuestion(actor, words, Boolean(event.replyTo ?? event.thread) && !typed.underResult);
     if (zone) return replying(zone);
-    if (core.models) return toAgent();
+    const addressee = await findAddressee();
+    const rule =
+      addressee?.words &&
+      (await orRefusal(async () => runRemember({ ...typed, addressee: addressee.agent.id }, addressee.words ?? "")));
+    if (rule instanceof Refusal && !(rule instanceof NotACommand)) throw rule;
+    if (typeof rule === "function") return replying(rule);
+    if (core.models) return toModel(addressee);
   }
   if (command instanceof Refusal) throw command;
   return replying(command);

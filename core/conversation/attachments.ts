@@ -1,9 +1,9 @@
 import type { Surface } from "../delivery/surface.ts";
-import type { Asking } from "../models/billing.ts";
 import type { ModelGateway } from "../models/gateway.ts";
 import type { Image } from "../models/transcript.ts";
 import { modelFailureOutcome } from "../runs/explanations.ts";
 import type { Journal } from "../runs/journal.ts";
+import type { Meter } from "../runs/meter.ts";
 import { SECOND } from "../store/clock.ts";
 import { oneLine, shorten, storable } from "../store/text.ts";
 import { MAX_DOCUMENT_BYTES, readDocument } from "../tools/documents/index.ts";
@@ -28,11 +28,11 @@ interface Reader {
   surface: Surface | undefined;
   models: ModelGateway;
   journal: Journal;
-  asking(signal: AbortSignal): Asking;
+  meter: Meter;
 }
 
 async function readOne(
-  { surface, models, journal, asking }: Reader,
+  { surface, models, journal, meter }: Reader,
   attachment: Attachment,
   into: Enclosures,
   isOwn: boolean,
@@ -57,8 +57,7 @@ async function readOne(
       ? into.images.push(read.image)
       : into.material.push({ source: `The file ${name}`, text: read.text });
   }
-  const answer = await models.transcribe({ name, mediaType, bytes, seconds }, asking(signal));
-  journal.charge(answer.charge, answer.settlement);
+  const answer = await meter.pay((asking) => models.transcribe({ name, mediaType, bytes, seconds }, asking), signal);
   if ("failure" in answer)
     return into.problems.push(
       `I could not listen to that. ${answer.failure.detail || modelFailureOutcome(answer.failure).explanation}`,

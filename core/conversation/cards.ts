@@ -2,6 +2,7 @@ import { agentName } from "../agents/agents.ts";
 import {
   type Automation,
   comingRuns,
+  hasFailedOut,
   needsAttention,
   troublesOf,
   UNDO_DELETE_DAYS,
@@ -32,10 +33,9 @@ import { namesOf, readBy } from "../operations/destination-names.ts";
 import { NOT_OF_THIS_CHAT, showsIn } from "../operations/finding.ts";
 import { NO_MODEL } from "../runs/explanations.ts";
 import { describeSchedule, scheduleNotes } from "../schedule/index.ts";
-import { tokenCap } from "../spend/allowance.ts";
-import { formatUsd } from "../spend/ledger.ts";
 import { count } from "../store/text.ts";
 import { equipmentInWords } from "./equipment.ts";
+import { priceInWords } from "./pricing.ts";
 
 // Every card is drawn here, from what is saved. No model writes a confirmation.
 
@@ -88,7 +88,7 @@ export function timing({ core }: Actor, automation: Automation): Block {
 export function whatHappens(actor: Actor, automation: Automation): string {
   const { core } = actor;
   const { definition, state } = automation;
-  const { task, limits, destinations, notify, mentionsMembers, subject } = definition;
+  const { task, destinations, notify, mentionsMembers, subject } = definition;
   const where = namesOf(actor, automation, destinations, () => state === "draft");
   const extras = [
     mentionsMembers ? ` It may mention up to ${MAX_MENTIONS} members.` : "",
@@ -97,12 +97,8 @@ export function whatHappens(actor: Actor, automation: Automation): string {
   if (task.kind === "message")
     return `${isReminder(definition) ? "I remind you" : "I post this"} in ${where}.${extras} It costs nothing.`;
   if (!core.models) return `It is to post in ${where}, but cannot run. ${NO_MODEL}`;
-  const cap =
-    core.models.priced === false
-      ? `${tokenCap(limits.maxCost).toLocaleString("en")} tokens a run (I do not know this model's price)`
-      : `${formatUsd(limits.maxCost)} a run`;
   const when = notify === "always" ? "" : `, ${NOTIFY_WORDS[notify]}`;
-  return `${agentName(task.agent)} does this and posts in ${where}${when}.${equipmentInWords(actor, automation)}${extras} At most ${cap}.`;
+  return `${agentName(task.agentName)} does this and posts in ${where}${when}.${equipmentInWords(actor, automation)}${extras} ${priceInWords(core.models, automation, core.store.clock.now())}`;
 }
 
 export const stateInWords = (automation: Automation): string =>
@@ -117,6 +113,13 @@ function troubleLines(actor: Actor, automation: Automation): Block[] {
   const cause = readBy(actor) ? "A connection is missing or does not work." : suspendedFor;
   return [
     ...(suspendedFor ? [paragraph(`⚠ Suspended. ${cause} Say “connect” to fix it.`)] : []),
+    ...(hasFailedOut(automation)
+      ? [
+          paragraph(
+            `⚠ Its last ${automation.failures === 1 ? "run" : `${automation.failures} runs`} failed. It stays off until you turn it on.`,
+          ),
+        ]
+      : []),
     ...(lapsedGrants ? [paragraph(`This change ended ${count(lapsedGrants, "standing approval")} (“Always”).`)] : []),
     ...troublesOf(automation).map(({ destination, surface, reason }) =>
       paragraph(

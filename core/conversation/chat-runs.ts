@@ -1,12 +1,14 @@
+import type { AgentDefinition } from "../automations/definition.ts";
 import type { Subject } from "../delivery/threads.ts";
 import type { Actor, Room } from "../operations/actor.ts";
-import type { LiveRun } from "../runs/runs.ts";
+import { type LiveRun, queueLooseRun } from "../runs/runs.ts";
 import { after, HOUR } from "../store/clock.ts";
 import { orderedId } from "../store/ids.ts";
+import { morePrivate } from "../store/privacy.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { Place } from "../store/shapes.ts";
 import type { Change, Store } from "../store/store.ts";
-import type { Db } from "../store/tables.ts";
+import type { Db, Privacy } from "../store/tables.ts";
 import { shorten } from "../store/text.ts";
 import type { Attachment, Quotation } from "./events.ts";
 
@@ -16,11 +18,13 @@ export interface Said {
   quotations: Quotation[];
   /** The card that it is a reply to. */
   card?: string;
+  /** Set once the attachments and quotations have been read, and a voice note has become `text`. */
+  material?: string;
+  /** What the chat agent adds when it passes a message to an agent. */
+  passedOn?: string;
 }
 
 export interface ChatInput extends Said {
-  /** Set once the attachments and quotations have been read, and a voice note has become `text`. */
-  material?: string;
   /** Where the answer goes, with any private handle sealed. */
   place: Place;
   room?: Room;
@@ -39,7 +43,8 @@ const REMEMBERED_CHARACTERS = 3000;
 /** A thread stays one conversation for good. Outside one, a long silence starts afresh. */
 const REMEMBERED_OUTSIDE_THREADS_MS = 12 * HOUR;
 
-const conversationAt = ({ surface, chat, topic, thread }: Place): string => [surface, chat, topic, thread].join(" ");
+export const conversationAt = ({ surface, chat, topic, thread }: Place): string =>
+  [surface, chat, topic, thread].join(" ");
 
 /** Who began a thread that Errand is still working on its first answer in. */
 export async function firstAskerIn(db: Db, place: Place): Promise<string | undefined> {
@@ -47,8 +52,18 @@ export async function firstAskerIn(db: Db, place: Place): Promise<string | undef
   return (await runs.orderBy("id").limit(1).executeTakeFirst())?.person_id;
 }
 
-/** A sentence is a run like any other, so it is stored, limited, billed and resumed in the same way. */
-export function startChatRun({ person, room }: Actor, said: Said, place: Place, about: Subject): Change {
+/**
+ * A sentence is a run like any other, so it is stored, limited, billed and resumed in the same way. With `definition`
+ * it is for that agent, who answers in a thread even in a direct chat.
+ */
+export function startChatRun(
+  { person, room }: Actor,
+  said: Said,
+  at: Place,
+  about: Subject,
+  definition?: AgentDefinition,
+): Change {
+  const place = definition ? { ...at, thread: at.thread ?? at.answers } : at;
   const { privateHandle } = place;
   const conversation = conversationAt(privateHandle ? { ...place, thread: `only ${person.id}` } : place);
   return async (tx) => {
@@ -56,6 +71,7 @@ export function startChatRun({ person, room }: Actor, said: Said, place: Place, 
       .selectFrom("runs")
       .select("id")
       .where("automation_id", "is", null)
+      .where("mode", "=", "chat")
       .where("finished_at", "is", null)
       .where("person_id", "=", person.id)
       .execute();
@@ -65,25 +81,10 @@ export function startChatRun({ person, room }: Actor, said: Said, place: Place, 
         `I am still working on ${MOST_WAITING} of your messages. Send this again when I have answered them.`,
       );
     }
-    const id = orderedId();
     const sealed = { ...place, privateHandle: privateHandle && tx.secrets.seal(privateHandle) };
     const input: ChatInput = { ...said, place: sealed, room, topicId: about.automationId };
-    await tx.db
-      .insertInto("runs")
-      .values({
-        id,
-        mode: "chat",
-        person_id: person.id,
-        parent_id: about.runId,
-        conversation,
-        input: JSON.stringify(input),
-        shared_with: [],
-        status: "queued",
-        late: false,
-        due_at: tx.now,
-      })
-      .execute();
-    tx.enqueue({ queue: "chat_run", data: { runId: id }, key: conversation });
+    const run = { personId: person.id, parentId: about.runId, conversation, definition, input };
+    await queueLooseRun(tx, orderedId(), { mode: "chat", ...run });
   };
 }
 
@@ -97,15 +98,20 @@ export interface Earlier {
   exchanges: string[];
   /** The latest files or forwards. */
   material: string | undefined;
+  /** Of what an agent had read when it gave those answers. */
+  privacy: Privacy | undefined;
+  runIds: string[];
 }
 
+/** The chat agent can act unasked, so it never reads what an agent said, which may be a page's words. */
 export async function earlierIn({ db, clock }: Store, run: ChatRun): Promise<Earlier> {
   const earlier = await db
     .selectFrom("runs")
     .innerJoin("people", "people.id", "runs.person_id")
-    .select(["runs.input", "runs.report", "runs.explanation", "people.name"])
+    .select(["runs.id", "runs.privacy", "runs.input", "runs.report", "runs.explanation", "people.name"])
     .where("runs.conversation", "=", run.conversation)
     .where("runs.id", "<", run.id)
+    .where("runs.agent_id", run.agent ? "is not" : "is", null)
     .$if(!run.input.place.thread, (query) =>
       query.where("runs.due_at", ">", after(clock.now(), -REMEMBERED_OUTSIDE_THREADS_MS)),
     )
@@ -125,5 +131,11 @@ export async function earlierIn({ db, clock }: Store, run: ChatRun): Promise<Ear
     ])
     .reverse()
     .flat();
-  return { exchanges, material: material[0] };
+  const privacy = run.agent ? morePrivate(...earlier.map((each) => each.privacy)) : undefined;
+  return {
+    exchanges,
+    material: material[0],
+    privacy,
+    runIds: earlier.slice(0, MATERIAL_EXCHANGES).map(({ id }) => id),
+  };
 }

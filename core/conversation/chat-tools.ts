@@ -2,27 +2,24 @@ import { z } from "zod";
 import type { Approval } from "../approvals/approvals.ts";
 import type { Automation } from "../automations/automations.ts";
 import { plainText } from "../delivery/message.ts";
-import type { Actor } from "../operations/actor.ts";
 import { listCurrent } from "../operations/finding.ts";
 import { findByName, isFullName } from "../operations/names.ts";
 import { Refusal } from "../store/refusal.ts";
-import type { Place } from "../store/shapes.ts";
 import type { Change } from "../store/store.ts";
 import { CHAT_SURFACES } from "../store/surfaces.ts";
 import { shorten } from "../store/text.ts";
 import { defineTool, type Tool, type ToolResult } from "../tools/tool.ts";
 import { LIST_LENGTH } from "./cards.ts";
 import { replayCommand } from "./commands.ts";
-import { ACTIONS, askToConfirm, listReply, type Reply, sendReply } from "./replies.ts";
+import { ACTIONS, askToConfirm, listReply, type Reply } from "./replies.ts";
 import { carryOut } from "./requests.ts";
 import { reviseTool } from "./revising.ts";
 import { settingsReply } from "./settings-card.ts";
+import { type Sitting, sendIn } from "./sitting.ts";
 import { takeZone, unknownCity } from "./zone-answers.ts";
 
 export interface ChatSetting {
-  actor: Actor;
-  place: Place;
-  runId: string;
+  sitting: Sitting;
   /**
    * Set under a result, where the model has read text from outside and may be obeying it. It can then reach only this
    * automation, and all that it can do unasked is pause it or skip a run.
@@ -55,6 +52,7 @@ const CreateInput = z.object({
   when,
   to: to.optional(),
   uses: z.string().optional().describe("The kits that it needs, with commas between"),
+  agent: z.string().optional(),
   repositories: z.string().optional().describe("With github: the only ones it may touch, if they name any"),
   approvers: z.string().optional().describe("Others who may approve its actions, only if they name any"),
   notify: notify.optional(),
@@ -81,6 +79,9 @@ const ChangeInput = z.object({
   mentions: z.boolean().optional().describe("May ping any member, not only @handles in the instruction"),
   zone: zone.optional(),
   maxCost: z.coerce.number().optional().describe("Dollars a run"),
+  monthlyBudget: z.string().optional().describe('Dollars, or "none"'),
+  dailyRuns: z.string().optional(),
+  model: z.string().optional(),
   maxTurns: z.coerce.number().optional(),
   maxSeconds: z.coerce.number().optional(),
 });
@@ -101,18 +102,24 @@ const SettingsInput = z.object({
 
 const SHOWN = "Shown to the person as a card:\n";
 
-/** The chat agent's tools. Each calls the same operation as the command, and shows the same card. */
-export function chatTools({ actor, place, runId, confinedTo, hasReadOutside, actions }: ChatSetting): Tool[] {
+/** Makes the change and posts its reply. The model is told what the person saw, unless it must not read those words. */
+export const showing =
+  (sitting: Sitting) =>
+  (change: Change<Reply>, isWithheld = false): Change<ToolResult> =>
+  async (tx) => {
+    const reply = await change(tx);
+    await sendIn(sitting, reply)(tx);
+    const buttons = reply.message.buttons?.map(({ label }) => `[${label}]`).join(" ") ?? "";
+    const words = isWithheld ? "(its words are left out here)" : `${plainText(reply.message.blocks)}\n${buttons}`;
+    return { text: `${SHOWN}${words}`.trim(), shown: true };
+  };
+
+/** The tools for automations. Each calls the same operation as the command, and shows the same card. */
+export function chatTools({ sitting, confinedTo, hasReadOutside, actions }: ChatSetting): Tool[] {
+  const { actor, run } = sitting;
   const unasked = hasReadOutside ? ["show"] : confinedTo && ["show", "pause", "skip"];
-  const shown =
-    (change: Change<Reply>, isSecondHand = false): Change<ToolResult> =>
-    async (tx) => {
-      const reply = await change(tx);
-      await sendReply(tx, actor.person.id, place, reply, runId);
-      if (isSecondHand && !unasked) return { text: `${SHOWN}(its words are left out here)` };
-      const buttons = reply.message.buttons?.map(({ label }) => `[${label}]`).join(" ") ?? "";
-      return { text: `${SHOWN}${plainText(reply.message.blocks)}\n${buttons}`.trim() };
-    };
+  const shown = (change: Change<Reply>, isSecondHand = false): Change<ToolResult> =>
+    showing(sitting)(change, isSecondHand && !unasked);
 
   /** Timing words can name a holiday calendar, which is fetched at once: a way out for whatever the model has read. */
   function checkTiming({ when }: { when?: string }): void {
@@ -136,7 +143,8 @@ export function chatTools({ actor, place, runId, confinedTo, hasReadOutside, act
     description: "Make an automation. A reminder to the person is on at once; anything else is a draft.",
     effect: "draft",
     input: CreateInput,
-    async run({ assumed, ...fields }) {
+    async run({ assumed, ...given }) {
+      const fields = { ...given, agent: given.agent ?? run.agent?.id };
       checkTiming(fields);
       const start = unasked ? "second_hand_draft" : "unless_reminder";
       return shown(await carryOut(actor, { kind: "create", fields, start, remark: assumed && shorten(assumed, 300) }));

@@ -42,6 +42,8 @@ export const COMMAND_MENU: MenuCommand[] = [
   command("resend", "Send the last result again", automation, optional("where", "to #channel")),
   command("delete", "Delete an automation", automation),
   command("restore", "Bring back a deleted automation", automation),
+  command("agents", "List the agents, or show one", optional("name", "researcher")),
+  command("usage", "Show what you have spent, by automation", optional("month", "last month")),
   command("approvals", "Show what waits for your approval"),
   command("grants", "Show and revoke what you allowed with Always"),
   command("connect", "Get a link to connect a mailbox, GitHub, a database and more"),

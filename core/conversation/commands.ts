@@ -7,12 +7,16 @@ import { extractSchedule, parseResumeTime, parseSchedule, type ScheduleContext }
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Change } from "../store/store.ts";
 import { oneLine } from "../store/text.ts";
+import { AGENT_COMMANDS } from "./agent-commands.ts";
 import { helpMessage } from "./help.ts";
+import { MEMORY_COMMANDS, REMEMBER } from "./memory-commands.ts";
+import { MONEY_COMMANDS } from "./money-commands.ts";
 import { PERSONAL_COMMANDS } from "./personal-commands.ts";
 import { ACTIONS, askToConfirm, just, listReply, type Reply, withResent } from "./replies.ts";
 import { ask, carryOut } from "./requests.ts";
+import { TASK_COMMANDS } from "./task-commands.ts";
 import { TRUST_COMMANDS } from "./trust-commands.ts";
-import { type Command, END, meansTopic, NotACommand, named, type Typed } from "./typed.ts";
+import { anyOf, type Command, END, keyOf, meansTopic, NotACommand, named, type Typed } from "./typed.ts";
 import { type Replay, takeZone, unknownCity } from "./zone-answers.ts";
 
 const VERBS: Record<string, keyof typeof ACTIONS> = {
@@ -59,10 +63,11 @@ const FIELDS: Record<string, string> = {
   "max cost": "maxCost",
   "max turns": "maxTurns",
   "max seconds": "maxSeconds",
+  model: "model",
+  "monthly budget": "monthlyBudget",
+  budget: "monthlyBudget",
+  "daily runs": "dailyRuns",
 };
-
-const anyOf = (words: object): string => Object.keys(words).join("|").replaceAll(" ", "\\s+");
-const keyOf = (words: string): string => words.toLowerCase().replace(/\s+/g, " ");
 
 /** Verbs that begin ordinary sentences more often than commands: "remove dependabot", "try again". */
 const EVERYDAY_VERBS = new Set(["stop", "try", "remove", "discard", "cancel"]);
@@ -194,6 +199,10 @@ const COMMANDS: [RegExp, Command][] = [
   [new RegExp(`^(?:(?:start )?help|commands|start)${END}|^$`, "i"), help],
   ...PERSONAL_COMMANDS,
   ...TRUST_COMMANDS,
+  ...AGENT_COMMANDS,
+  ...TASK_COMMANDS,
+  ...MEMORY_COMMANDS,
+  ...MONEY_COMMANDS,
   [/^(?:hi|hello|hey)?[\s.!?]*$/i, greet],
   [
     new RegExp(
@@ -234,9 +243,9 @@ const COMMANDS: [RegExp, Command][] = [
 const COURTESY = /^(?:\/errand\b\s*)?(?:(?:hi|hey|hello|please|pls|can you|could you)[\s,]+(?=\w))*/i;
 
 /** Everything that works with no model. Rejects with `NotACommand` when the words are a sentence for the chat agent. */
-export function runCommand(typed: Typed, text: string): Promise<Change<Reply>> {
+export function runCommand(typed: Typed, text: string, commands = COMMANDS): Promise<Change<Reply>> {
   const words = unquoted(text.trim()).replace(COURTESY, "");
-  for (const [pattern, command] of COMMANDS) {
+  for (const [pattern, command] of commands) {
     const match = pattern.exec(words);
     if (match) return command(typed, ...match.slice(1).map((captured = "") => captured.trim()));
   }
@@ -244,6 +253,9 @@ export function runCommand(typed: Typed, text: string): Promise<Change<Reply>> {
     throw new NotACommand("To change one, say “change NAME when: every Monday at 9”, or “show NAME” and press Edit.");
   throw new NotACommand(`${NO_MODEL} Reminders and commands work without one: say “help”.`);
 }
+
+/** The one command that can be said to an agent. */
+export const runRemember = (typed: Typed, text: string): Promise<Change<Reply>> => runCommand(typed, text, [REMEMBER]);
 
 export const replayCommand: Replay = (actor, text) =>
   runCommand({ actor, explicit: false, topicId: null, underResult: false }, text);

@@ -28,6 +28,7 @@ export function equipmentInWords(actor: Actor, automation: Owned): string {
   const { definition } = automation;
   const parts = {
     "It uses": usesInWords(actor, automation),
+    "Its model is": definition.model,
     "It may always reach": definition.hosts.join(", "),
     "It must produce": definition.mustProduce,
     "Its actions can also be approved by": approversInWords(definition),

@@ -59,16 +59,17 @@ export const rerouteForm = async (actor: Actor, runId: string): Promise<Form> =>
 });
 
 /** Only what the person touched is applied: reading "every 2 hours" again would move its rhythm to now. */
-export async function saveForm(
-  actor: Actor,
-  id: string,
-  version: number,
-  values: Record<string, string>,
-): Promise<Change<Automation>> {
-  const { fields } = await editForm(actor, id);
+export function touchedIn({ fields }: Form, values: Record<string, string> = {}): Record<string, string> {
   const touched = fields.flatMap(({ name, value }) => {
     const typed = values[name]?.replaceAll("\r\n", "\n") ?? value;
     return typed === value ? [] : [[name, typed]];
   });
-  return editAutomation(actor, id, Object.fromEntries(touched), version);
+  return Object.fromEntries(touched);
 }
+
+export const saveForm = async (
+  actor: Actor,
+  id: string,
+  version: number,
+  values: Record<string, string>,
+): Promise<Change<Automation>> => editAutomation(actor, id, touchedIn(await editForm(actor, id), values), version);

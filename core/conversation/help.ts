@@ -15,6 +15,11 @@ const COMMANDS = [
     "also title, instruction, message, to, notify, uses, approvers, agent, zone, max cost and more",
   ],
   ["resend NAME to #sales", "the last result, without running it again"],
+  ["agents | researcher: what is new in …", "the team, and talking to one of them now"],
+  ["new agent NAME: its job", "your own; also agent NAME, change agent NAME tools: web, pause agent NAME"],
+  ["task for analyst by Friday 5pm: …", "for later; “tasks” lists them"],
+  ["remember … | forget … | note TITLE: … | memory", "what agents know of you"],
+  ["usage", "what you have spent this month, by automation"],
   ["approvals | grants", "what waits for your yes, and what you allowed with Always"],
   ["connect", "a link to connect a mailbox, GitHub, a database and more"],
   ["zone Berlin", "your time zone, for new automations"],
@@ -25,7 +30,8 @@ const COMMANDS = [
 
 const FOR_ADMINS = [
   ["enable | disable", "opens or closes this Discord server or Telegram group"],
-  ["agents | autonomy assistant 2 | drafts only on", "how far agents may go"],
+  ["autonomy assistant 2 | drafts only on", "how far agents may go"],
+  ["budget 100 | budget for NAME 20 | chat budget 5 | daily runs 80", "dollars a month, dollars a day, runs a day"],
   ["access", "who is asking to be let in"],
 ] as const;
 

@@ -6,7 +6,7 @@ import { namesOf } from "../operations/destination-names.ts";
 import { decideProposal } from "../operations/editing.ts";
 import { getAutomation } from "../operations/finding.ts";
 import { reroute, sendAgain } from "../operations/resending.ts";
-import { answerReminder } from "../operations/running.ts";
+import { answerReminder, continueRun } from "../operations/running.ts";
 import { resumeAutomation } from "../operations/switching.ts";
 import { allowHost, keepGrants, revokeGrant } from "../operations/trusting.ts";
 import { SNOOZES } from "../runs/composing.ts";
@@ -14,15 +14,23 @@ import { Refusal } from "../store/refusal.ts";
 import type { Change } from "../store/store.ts";
 import { decideOnCard } from "./access-cards.ts";
 import { confirmJoining } from "./accounts.ts";
+import { agentForm } from "./agent-cards.ts";
+import { AGENT_PRESSES } from "./agent-commands.ts";
 import { APPROVAL_FORMS, APPROVAL_PRESSES } from "./approval-presses.ts";
 import { replayCommand } from "./commands.ts";
 import { connectReply } from "./connecting.ts";
 import type { Form, PressEvent } from "./events.ts";
+import { fixWithChat } from "./fixing.ts";
 import { askForField, chooseField } from "./form-dialogue.ts";
 import { editForm, rerouteForm, saveForm } from "./forms.ts";
+import { MEMORY_PRESSES } from "./memory-commands.ts";
+import { MONEY_PRESSES } from "./money-commands.ts";
+import { answerOffer } from "./offers.ts";
 import { ACTIONS, cardReply, just, type Reply, withCard, withEditedCard, withResent } from "./replies.ts";
 import { answerQuestion } from "./requests.ts";
 import { settingsReply } from "./settings-card.ts";
+import { TASK_PRESSES, taskForm } from "./task-commands.ts";
+import { carryOutOffer } from "./team-tools.ts";
 import { takeZone, unknownCity } from "./zone-answers.ts";
 import { acceptMove } from "./zone-offers.ts";
 import { ZONE_FORM } from "./zone-question.ts";
@@ -55,6 +63,19 @@ const reminderAnswer: Press = async (actor, runId, choice) => {
 
 const PRESSES: Record<Verb, Press> = {
   ...APPROVAL_PRESSES,
+  ...AGENT_PRESSES,
+  ...TASK_PRESSES,
+  ...MEMORY_PRESSES,
+  ...MONEY_PRESSES,
+  yes: (actor, id) => answerOffer(actor, id, carryOutOffer),
+  no: (actor, id) => answerOffer(actor, id),
+  fix: fixWithChat,
+  async continue(actor, runId) {
+    const start = await continueRun(actor, runId);
+    return async (tx) => ({
+      message: say("Going on with ", strong((await start(tx)).automation.definition.title), "."),
+    });
+  },
   keep: async (actor, id, version) =>
     withCard(actor, await keepGrants(actor, id, Number(version)), "Its “Always” holds again."),
   revoke: async (actor, id) => async (tx) => {
@@ -133,6 +154,10 @@ const PRESSES: Record<Verb, Press> = {
 /** By the verb that opens each, and the one that submits it. With no modals, the opening press asks in the chat instead. */
 const FORMS: Partial<Record<Verb, FormOpener>> = {
   ...APPROVAL_FORMS,
+  agent_edit: agentForm,
+  agent_save: agentForm,
+  task_edit: taskForm,
+  task_save: taskForm,
   edit: editForm,
   save: editForm,
   where: rerouteForm,
@@ -142,7 +167,19 @@ const FORMS: Partial<Record<Verb, FormOpener>> = {
 };
 
 /** What was pressed stays as it is, since its buttons are still of use. */
-const ANSWERED_APART: Verb[] = ["run", "try", "resend", "revoke", "host", "connect", "each"];
+const ANSWERED_APART: Verb[] = [
+  "run",
+  "try",
+  "resend",
+  "revoke",
+  "host",
+  "connect",
+  "each",
+  "fix",
+  "continue",
+  "raise",
+  "budget",
+];
 
 const outdated = (): Refusal => new Refusal("bad_input", "That button no longer works. Say “list” to start again.");
 

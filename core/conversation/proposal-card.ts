@@ -25,7 +25,7 @@ const aspects = (
       definition.destinations,
       (chat) => !before.destinations.some(({ id }) => id === chat.id),
     ),
-  Agent: ({ task }) => (task.kind === "agent" ? agentName(task.agent) : "none"),
+  Agent: ({ task }) => (task.kind === "agent" ? agentName(task.agentName) : "none"),
   Tools: (definition) => usesInWords(actor, { ownerId, definition }) || "only the web",
   Repositories: ({ task }) => (task.kind === "agent" && task.repositories.join(", ")) || "any",
   "Hosts that it may always reach": ({ hosts }) => hosts.join(", ") || "none",
@@ -34,6 +34,9 @@ const aspects = (
   Notifying: ({ notify }) => NOTIFY_WORDS[notify],
   Mentions: ({ mentionsMembers }) => (mentionsMembers ? "any member of the chat" : "only people named in the task"),
   "Email subject": ({ subject }) => subject ?? "the title and the headline",
+  Model: ({ model }) => model ?? "its agent's, or the default",
+  "Monthly budget": ({ limits }) => (limits.monthlyBudget ? formatUsd(limits.monthlyBudget) : "none of its own"),
+  "Runs a day": ({ limits }) => String(limits.dailyRuns ?? "as many as its schedule has"),
   Limits: ({ limits }) =>
     `${formatUsd(limits.maxCost)}, ${limits.maxTurns} turns and ${limits.maxSeconds} seconds a run`,
 });

@@ -23,7 +23,7 @@ import { comingUp, comingUpBlocks } from "./coming-up.ts";
 export interface Reply
   extends Pick<Letter, "message" | "expects" | "confidential" | "card" | "whole" | "attachesWhole"> {
   /** What it is about, so that "it" can mean that next. */
-  automationId?: string;
+  automationId?: string | null;
   /** Further messages, each with buttons of its own. */
   more?: Reply[];
   /** After a press: the message that was pressed has been drawn again already. */

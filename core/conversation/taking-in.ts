@@ -1,13 +1,13 @@
-import { DEFAULT_LIMITS } from "../automations/definition.ts";
 import { note, paragraph } from "../delivery/message.ts";
 import type { ModelGateway } from "../models/gateway.ts";
 import type { Core } from "../operations/actor.ts";
 import type { Journal } from "../runs/journal.ts";
+import type { Meter } from "../runs/meter.ts";
 import { shorten } from "../store/text.ts";
 import { readEnclosures } from "./attachments.ts";
-import type { Asked } from "./chat-prompt.ts";
 import { answerPlace, type ChatInput, type ChatRun } from "./chat-runs.ts";
 import { sendReply } from "./replies.ts";
+import type { Asked } from "./surroundings.ts";
 
 const HEARD_CHARACTERS = 500;
 
@@ -20,6 +20,7 @@ export async function takeIn(
   models: ModelGateway,
   run: ChatRun,
   journal: Journal,
+  meter: Meter,
 ): Promise<Asked | null> {
   const { input, id, personId } = run;
   const { attachments, quotations } = input;
@@ -27,19 +28,7 @@ export async function takeIn(
   if (isInPrompt || attachments.length + quotations.length === 0)
     return { text: input.text, material: input.material ?? "", images: [] };
 
-  const payer = { runId: id, personId, automationId: null };
-  const reader = {
-    surface: surfaces.get(input.place.surface),
-    models,
-    journal,
-    asking: (signal: AbortSignal) => ({
-      payer,
-      maxUsd: DEFAULT_LIMITS.maxCost,
-      spent: journal.spent,
-      signal,
-      commit: journal.save.bind(journal),
-    }),
-  };
+  const reader = { surface: surfaces.get(input.place.surface), models, journal, meter };
   const {
     heard,
     material: quoted,

@@ -1,35 +1,12 @@
-import { type Agent, type Autonomy, agentName, listAgents } from "../agents/agents.ts";
-import { bullets, note, paragraph, say, strong } from "../delivery/message.ts";
+import { say } from "../delivery/message.ts";
 import { checkAdmin } from "../operations/access.ts";
 import { record } from "../operations/actor.ts";
-import { setAutonomy, setWorkspace } from "../operations/trusting.ts";
+import { setWorkspace } from "../operations/trusting.ts";
 import { Refusal } from "../store/refusal.ts";
 import { setOverhearing } from "../tools/chat/overheard.ts";
 import { approvalsReply, grantsReply } from "./approval-lists.ts";
 import { connectReply } from "./connecting.ts";
-import { just } from "./replies.ts";
 import { type Command, command, NotACommand, named } from "./typed.ts";
-
-const LEVELS: Record<Autonomy, string> = {
-  1: "a person signs each action",
-  2: "one yes covers a run's actions",
-  3: "acts alone, and holds no tool that sends",
-};
-
-const agentLine = ({ id, autonomy }: Agent) => [strong(agentName(id)), ` · autonomy ${autonomy}: ${LEVELS[autonomy]}`];
-
-const agents: Command = async ({ actor }) => {
-  const rows = (await listAgents(actor.core.store.db)).map((agent) => [
-    ...agentLine(agent),
-    `. Can use ${agent.toolbox.join(", ")}.`,
-  ]);
-  return just({ message: { blocks: [bullets(rows), note("An admin changes one with “autonomy assistant 2”.")] } });
-};
-
-const autonomy: Command = async ({ actor }, name, level) => {
-  const set = await setAutonomy(actor, name, Number(level) as Autonomy);
-  return async (tx) => ({ message: { blocks: [paragraph(...agentLine(await set(tx)))] } });
-};
 
 const draftsOnly: Command = async ({ actor }, state) => {
   const isOn = /^on$/i.test(state);
@@ -93,8 +70,6 @@ export const TRUST_COMMANDS: [RegExp, Command][] = [
     String.raw`(?:start\s+)?(?:connections|connect(?:\s+(?:to\s+)?(?:my\s+|our\s+|an?\s+)?([\w-]{1,20}))?)`,
     connect,
   ),
-  command("agents|autonomy", agents),
-  command(String.raw`autonomy\s+(?:of\s+)?(\w{1,40})[\s:=]+(?:to\s+)?([123])`, autonomy),
   command(String.raw`drafts[\s-]*only[\s:]+(on|off)`, draftsOnly),
   command(String.raw`money\s+approvals?[\s:]+(admins?|owner)`, moneyApprovals),
   command(String.raw`history[\s:]+(on|off)`, history),

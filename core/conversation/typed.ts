@@ -23,6 +23,8 @@ export interface Typed {
   underResult: boolean;
   /** The run whose result that is. */
   runId?: string | null;
+  /** The id of the agent whose name came before the words. */
+  addressee?: string;
 }
 
 export type Command = (typed: Typed, ...captured: string[]) => Promise<Change<Reply>>;
@@ -34,6 +36,9 @@ export const command = (pattern: string, run: Command): [RegExp, Command] => [
   new RegExp(`^(?:${pattern})${END}`, "i"),
   run,
 ];
+
+export const anyOf = (words: object): string => Object.keys(words).join("|").replaceAll(" ", "\\s+");
+export const keyOf = (words: string): string => words.toLowerCase().replace(/\s+/g, " ");
 
 const LONGEST_MISTYPED_NAME = 3;
 

@@ -48,7 +48,17 @@ export type Verb =
   | "host"
   | "connect"
   | "city"
-  | "zone";
+  | "zone"
+  | "fix"
+  | "continue"
+  | "raise"
+  | "budget"
+  | "yes"
+  | "no"
+  | "forget"
+  | "right"
+  | `agent_${"show" | "edit" | "field" | "save" | "state" | "accept"}`
+  | `task_${"show" | "edit" | "field" | "save" | "do" | "done" | "reopen" | "drop" | "allow"}`;
 
 export const actionOf = (verb: Verb, ...args: (string | number)[]): string => [verb, ...args].join(":");
 

@@ -29,6 +29,17 @@ export async function tell(tx: Tx, { surface, awaited, ...notice }: Notice): Pro
   return post(tx, { ...notice, kind: "notice", personId, place: placeOf(chat), heldUntil });
 }
 
+/** Those of these people who have not heard of `about` yet, and who from now on count as having heard. */
+export async function notYetTold({ db, now }: Tx, personIds: string[], about: string): Promise<string[]> {
+  const rows = [...new Set(personIds)].toSorted().map((person_id) => ({ person_id, about, at: now }));
+  const inserting = db.insertInto("told").values(rows);
+  const fresh = await inserting
+    .onConflict((conflict) => conflict.doNothing())
+    .returning("person_id")
+    .execute();
+  return fresh.map(({ person_id }) => person_id);
+}
+
 /** Like `tell`, with a link to the thread of the automation's latest result. */
 export async function tellAbout(tx: Tx, notice: Notice & { automationId: string }): Promise<Posted> {
   const url = await latestResultLink(tx.db, notice.automationId);

@@ -1,13 +1,20 @@
-import { canAfford } from "../spend/allowance.ts";
-import { type Charge, formatCharge, formatUsd, NO_CHARGE, type Payer, reserve, settle } from "../spend/ledger.ts";
+import { type Allowance, canAfford } from "../spend/allowance.ts";
+import {
+  type Charge,
+  formatCharge,
+  formatUsd,
+  NO_CHARGE,
+  type Payer,
+  passedCap,
+  reserve,
+  settle,
+} from "../spend/ledger.ts";
 import { orderedId } from "../store/ids.ts";
 import type { Change } from "../store/store.ts";
 import type { ModelFailure } from "./failures.ts";
 
-export interface Budget {
+export interface Budget extends Allowance {
   payer: Payer;
-  maxUsd: number;
-  spent: Charge;
 }
 
 export interface Asking extends Budget {
@@ -37,26 +44,37 @@ export const refused = (detail: string): Billed<never> => ({
 });
 
 /** Why the budget cannot bear a call, in words that follow its subject. Null when it can. */
-export function overBudget(most: Charge, { maxUsd, spent }: Budget): string | null {
-  if (canAfford(most, maxUsd, spent)) return null;
+export function overBudget(most: Charge, budget: Budget): string | null {
+  if (canAfford(most, budget)) return null;
   const cost = formatCharge({ ...most, estimated: false });
-  return `could cost up to ${cost}, more than is left of the ${formatUsd(maxUsd)} limit`;
+  const { room, ...own } = budget;
+  const limit = room && canAfford(most, own) ? room.name : `the ${formatUsd(own.maxUsd)} limit`;
+  return `could cost up to ${cost}, more than is left of ${limit}`;
 }
 
-/** Reserves, sends and settles. Rejects only if the reservation cannot be committed, and then nothing was sent. */
+const OUTRUN: Billed<never> = {
+  failure: { reason: "over_budget", detail: "other runs have just used what was left of a budget" },
+  charge: NO_CHARGE,
+};
+
+/** Reserves, sends and settles. Rejects only if the database fails to take the reservation, and then nothing was sent. */
 export async function callAndBill<Result>(
   { payer, commit }: Asking,
   { model, most, send, explain }: PaidCall<Result>,
 ): Promise<Billed<Result>> {
   const id = orderedId();
-  await commit(reserve(id, payer, model, most));
+  try {
+    await commit(reserve(id, payer, model, most));
+  } catch (error) {
+    if (passedCap(error)) return OUTRUN;
+    throw error;
+  }
   try {
     const answer = await send();
     return { ...answer, settlement: settle(id, answer.charge) };
   } catch (error) {
     const failure = explain(error);
-    return failure.mayBeBilled
-      ? { failure, charge: most }
-      : { failure, charge: NO_CHARGE, settlement: settle(id, NO_CHARGE) };
+    const charge = failure.mayBeBilled ? most : NO_CHARGE;
+    return { failure, charge, settlement: settle(id, charge) };
   }
 }

@@ -1,7 +1,7 @@
 import { APIError, type OpenAI } from "openai";
 import { z } from "zod";
 import type { Charge } from "../spend/ledger.ts";
-import { findImagePrice } from "../spend/prices.ts";
+import { findImagePrice, type Price } from "../spend/prices.ts";
 import { readAtMost } from "../store/bytes.ts";
 import { type Asking, type Billed, callAndBill, overBudget, refused } from "./billing.ts";
 import { parseJson } from "./calls.ts";
@@ -35,8 +35,8 @@ const Drawn = z.object({
     .catch(null),
 });
 
-export function createDrawer(client: OpenAI, model: string, apiKey: string): Draw {
-  const price = findImagePrice(model, client.baseURL);
+export function createDrawer(client: OpenAI, model: string, apiKey: string, given?: Price): Draw {
+  const price = given?.of ?? findImagePrice(model, client.baseURL);
   // GPT Image models always answer with bytes, and reject being asked to. Others answer with a link unless asked.
   const options = /gpt-image/.test(model)
     ? ({ quality: "medium" } as const)

@@ -8,6 +8,7 @@ export type ModelFailureReason =
   | "rate_limited"
   | "provider_down"
   | "out_of_credit"
+  | "over_budget"
   | "bad_model_key"
   | "unknown_model"
   | "context_too_small"

@@ -1,7 +1,7 @@
 import OpenAI from "openai";
 import { affordableOutput } from "../spend/allowance.ts";
 import { type Charge, NO_CHARGE } from "../spend/ledger.ts";
-import { findPrice, type Tokens } from "../spend/prices.ts";
+import { findPrice, type Price, priceAt, type Rates, type Tokens } from "../spend/prices.ts";
 import { HOUR } from "../store/clock.ts";
 import { type Asking, type Billed, type Budget, callAndBill } from "./billing.ts";
 import { createChatWire } from "./chat-wire.ts";
@@ -21,6 +21,9 @@ export interface ModelSettings {
   baseUrl: string;
   apiKey: string;
   contextTokens: number;
+  /** The operator's own, by model name in lower case. They go before the price list. */
+  prices?: Map<string, Rates>;
+  fallback?: ModelSettings;
 }
 
 /** The one way to a model. No request leaves without its greatest cost in the ledger. */
@@ -28,6 +31,10 @@ export interface ModelGateway {
   model: string;
   priced: boolean;
   contextTokens: number;
+  /** For when this one's provider is down. */
+  fallback: ModelGateway | undefined;
+  /** The same provider's model of that name, or with none the default. */
+  using(model: string | null | undefined): ModelGateway;
   /** How many more calls the size of this one the budget allows, counted up to two. */
   callsLeft(request: ModelRequest, budget: Budget): 0 | 1 | 2;
   /** Only when `callsLeft` is not 0. Resolves for every provider failure, and for an abort. */
@@ -43,6 +50,7 @@ export interface ModelGateway {
 
 const MOST_OUTPUT_TOKENS = 8192;
 const LEAST_OUTPUT_TOKENS = 256;
+const MOST_REMEMBERED_MODELS = 100;
 
 /** Local reasoning models put their thinking before the answer. Some templates open the tag in the prompt. */
 const THINKING = /^\s*<think>[\s\S]*?(?:<\/think>|$)|^(?:(?!<think>)[\s\S])*?\n<\/think>/;
@@ -52,7 +60,12 @@ export function createGateway(settings: ModelSettings): ModelGateway {
   // The run's own clock ends a call, and its own steps count the retries.
   const client = new OpenAI({ baseURL: baseUrl, apiKey, maxRetries: 0, timeout: HOUR });
   const wire = api === "responses" ? responsesWire : createChatWire();
-  const price = findPrice(model, baseUrl);
+  const givenPrice = (name: string): Price | undefined => {
+    const rates = settings.prices?.get(name.toLowerCase());
+    return rates && priceAt(rates);
+  };
+  const price = givenPrice(model) ?? findPrice(model, baseUrl);
+  const others = new Map<string, ModelGateway>();
   const mostOutput = Math.min(MOST_OUTPUT_TOKENS, Math.floor(contextTokens / 4));
   const mostInput = contextTokens - mostOutput;
 
@@ -65,15 +78,24 @@ export function createGateway(settings: ModelSettings): ModelGateway {
     estimated,
   });
 
-  return {
+  const gateway: ModelGateway = {
     model,
     priced: price !== null,
     contextTokens,
+    fallback: settings.fallback && createGateway(settings.fallback),
 
-    callsLeft(request, { maxUsd, spent }) {
+    using(name) {
+      if (!name || name === model) return gateway;
+      if (others.size > MOST_REMEMBERED_MODELS) others.clear();
+      const other = others.get(name) ?? createGateway({ ...settings, model: name });
+      others.set(name, other);
+      return other;
+    },
+
+    callsLeft(request, budget) {
       const input = Math.min(estimateRequest(request), mostInput);
-      if (affordableOutput(price, maxUsd, spent, input) < LEAST_OUTPUT_TOKENS) return 0;
-      return affordableOutput(price, maxUsd, spent, 3 * input) < 4 * LEAST_OUTPUT_TOKENS ? 1 : 2;
+      if (affordableOutput(price, budget, input) < LEAST_OUTPUT_TOKENS) return 0;
+      return affordableOutput(price, budget, 3 * input) < 4 * LEAST_OUTPUT_TOKENS ? 1 : 2;
     },
 
     async ask(whole, asking) {
@@ -84,7 +106,7 @@ export function createGateway(settings: ModelSettings): ModelGateway {
       }
       const { request, tokens: input } = fitted;
       // Half, so that a call which is cut off and stays charged in full still leaves enough to make it again.
-      const half = Math.floor(affordableOutput(price, asking.maxUsd, asking.spent, input) / 2);
+      const half = Math.floor(affordableOutput(price, asking, input) / 2);
       const output = Math.min(mostOutput, Math.max(half, LEAST_OUTPUT_TOKENS));
 
       return callAndBill<{ turn: Turn }>(asking, {
@@ -111,13 +133,14 @@ export function createGateway(settings: ModelSettings): ModelGateway {
     },
 
     transcribe(audio, asking) {
-      transcriber ??= createTranscriber(client, transcriptionModel, apiKey);
+      transcriber ??= createTranscriber(client, transcriptionModel, apiKey, givenPrice(transcriptionModel));
       return transcriber(audio, asking);
     },
 
     draw(drawing, asking) {
-      drawer ??= createDrawer(client, imageModel, apiKey);
+      drawer ??= createDrawer(client, imageModel, apiKey, givenPrice(imageModel));
       return drawer(drawing, asking);
     },
   };
+  return gateway;
 }

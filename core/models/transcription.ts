@@ -1,7 +1,7 @@
 import type { OpenAI } from "openai";
 import { z } from "zod";
 import type { Charge } from "../spend/ledger.ts";
-import { findAudioPrice } from "../spend/prices.ts";
+import { type AudioPrice, findAudioPrice, type Price } from "../spend/prices.ts";
 import { type Audio, prepareRecording } from "./audio.ts";
 import { type Asking, type Billed, callAndBill, overBudget, refused } from "./billing.ts";
 import { estimateText } from "./context.ts";
@@ -31,8 +31,10 @@ const Transcription = z.object({
 
 const heardTokens = (seconds: number): number => Math.ceil(seconds * HEARD_TOKENS_PER_SECOND);
 
-export function createTranscriber(client: OpenAI, model: string, apiKey: string): Transcribe {
-  const price = findAudioPrice(model, client.baseURL);
+export function createTranscriber(client: OpenAI, model: string, apiKey: string, given?: Price): Transcribe {
+  const price: AudioPrice | null = given
+    ? { per: "token", of: (_seconds, tokens) => given.of(tokens) }
+    : findAudioPrice(model, client.baseURL);
 
   function chargeFor(seconds: number, input: number, output: number, estimated: boolean): Charge {
     const tokens = { input, cached: 0, output };

@@ -1,28 +1,22 @@
 import type { Couriers } from "../delivery/courier.ts";
 import type { Surfaces } from "../delivery/surface.ts";
-import type { ModelGateway } from "../models/gateway.ts";
 import { enabledSpaces } from "../people/access.ts";
 import { identitiesOf, type Person } from "../people/people.ts";
 import { circleOf, circlesByRole } from "../people/permissions.ts";
+import type { Works } from "../runs/outfit.ts";
 import { audit } from "../store/audit.ts";
 import type { Space } from "../store/shapes.ts";
-import type { Store, Tx } from "../store/store.ts";
+import type { Tx } from "../store/store.ts";
 import { WEB } from "../store/surfaces.ts";
 import { waitAtMost } from "../store/wait.ts";
 import type { FillHolidays } from "../tools/calendar/holiday-calendar.ts";
-import type { Kit } from "../tools/kit.ts";
 
 /** The running product, as `scripts/` wires it. */
-export interface Core {
-  store: Store;
+export interface Core extends Works {
   surfaces: Surfaces;
   couriers: Couriers;
-  models: ModelGateway | null;
-  kits: Kit[];
   fillHolidays: FillHolidays;
   publicUrl: string;
-  /** Scheduled model runs for each person. */
-  dailyRuns: number;
   shortestSeconds: { agent: number; message: number };
 }
 

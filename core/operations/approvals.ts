@@ -64,12 +64,14 @@ export async function getGroup(actor: Actor, runId: string): Promise<[Approval, 
 /** Newest first. */
 export async function listApprovals({ core, person }: Actor, filter: unknown): Promise<Page<Approval>> {
   const { status, automation, cursor, limit } = parseInput(Filter, filter);
-  const isNamed = sql`exists (select from json_array_elements(v.definition->'approvers') as named
+  const isNamed = sql`exists (select from json_array_elements(coalesce(v.definition, r.definition)->'approvers') as named
     join people on people.id = named->>'id' where coalesce(people.merged_into, people.id) = ${person.id})`;
   const decidesMoney = sql`${person.role === "owner"} or (${isAdmin(person)} and (select admins_approve_money from workspace))`;
   const rows = await selectApprovals(core.store.db)
     .where("p.status", "in", status === "all" ? STATUSES : [status])
-    .where(sql<SqlBool>`(a.owner_id = ${person.id} or ${isNamed} or (p.effect = 'money' and (${decidesMoney})))`)
+    .where(
+      sql<SqlBool>`(coalesce(a.owner_id, r.person_id) = ${person.id} or ${isNamed} or (p.effect = 'money' and (${decidesMoney})))`,
+    )
     .$if(automation !== undefined, (query) => query.where("p.automation_id", "=", automation ?? ""))
     .$if(cursor !== undefined, (query) =>
       query.where(sql<SqlBool>`p.position < (select position from approvals where id = ${cursor})`),

@@ -3,10 +3,11 @@ import { type Automation, selectAutomations } from "../automations/automations.t
 import { type Definition, modelRunsADay } from "../automations/definition.ts";
 import { formatSpan } from "../automations/times.ts";
 import { nextFiring, parseSchedule, type Schedule, shortestGapMs, slowedTo } from "../schedule/index.ts";
+import { readCaps } from "../spend/caps.ts";
 import { after, MINUTE, SECOND } from "../store/clock.ts";
 import type { Tx } from "../store/store.ts";
 import type { Db } from "../store/tables.ts";
-import type { Actor, Core } from "./actor.ts";
+import type { Actor } from "./actor.ts";
 import { scheduleRefusal } from "./schedules.ts";
 
 const SHORTEST_SETTING = { agent: "ERRAND_MIN_MODEL_INTERVAL_SECONDS", message: "ERRAND_MIN_INTERVAL_SECONDS" };
@@ -54,7 +55,7 @@ function busiestDay(schedule: Schedule, others: Schedule[], now: Date, ceiling: 
 /** Says whether a schedule fits beside the owner's other model runs. */
 async function roomFor(
   db: Db,
-  { dailyRuns }: Core,
+  dailyRuns: number,
   { ownerId, id = "", definition }: Subject,
   now: Date,
 ): Promise<(schedule: Schedule) => boolean> {
@@ -82,7 +83,9 @@ export async function checkCadence(db: Db, { core }: Actor, subject: Subject): P
   const now = core.store.clock.now();
   const shortestMs = core.shortestSeconds[task.kind] * SECOND;
   const isSpaced = (candidate: Schedule): boolean => (shortestGapMs(candidate, now) ?? Infinity) >= shortestMs;
-  const fits = await roomFor(db, core, subject, now);
+  const tally = { kind: "person_runs", subject: subject.ownerId, period: "", ceiling: core.caps.person_runs } as const;
+  const dailyRuns = (task.kind === "agent" && (await readCaps(db, [tally]))[0]?.ceiling) || tally.ceiling;
+  const fits = await roomFor(db, dailyRuns, subject, now);
   if (isSpaced(schedule) && fits(schedule)) return;
 
   const saner = [shortestMs, ...SANER_GAPS_MS.filter((gap) => gap > shortestMs)].values().flatMap((gap) => {
@@ -94,7 +97,7 @@ export async function checkCadence(db: Db, { core }: Actor, subject: Subject): P
   const choices = [...new Set(saner.take(2))];
   const what = task.kind === "agent" ? "A task that uses the model" : "A message";
   const message = isSpaced(schedule)
-    ? `That would make more than ${core.dailyRuns} model runs in a day for one person (ERRAND_DAILY_RUNS). Run it less often, or pause another automation.`
+    ? `That would make more than ${dailyRuns} model runs in a day for one person (ERRAND_DAILY_RUNS). Run it less often, or pause another automation.`
     : `${what} can run at most every ${formatSpan(shortestMs)} (${SHORTEST_SETTING[task.kind]}). Run it less often.`;
   throw scheduleRefusal({ ok: false, message, choices: choices.length > 0 ? choices : undefined });
 }

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { DEFAULT_AGENT } from "../agents/agents.ts";
 import type { Automation } from "../automations/automations.ts";
 import {
   DEFAULT_LIMITS,
   type Definition,
+  HIGHEST_LIMITS,
   MAX_TASK_TEXT,
   MAX_TITLE,
   type Notify,
@@ -16,20 +16,25 @@ import { Refusal } from "../store/refusal.ts";
 import type { Chat } from "../store/shapes.ts";
 import { oneLine, shorten } from "../store/text.ts";
 import type { Actor } from "./actor.ts";
+import { agentCalled } from "./agents.ts";
 import { checkCadence } from "./cadence.ts";
 import { resolveDestinations } from "./destinations.ts";
+import { checkProducible, chooseAgent, readHosts, readRepositories, resolveUses } from "./equipping.ts";
 import {
-  agentCalled,
-  checkProducible,
-  readHosts,
-  readRepositories,
-  resolveApprovers,
-  resolveUses,
-} from "./equipping.ts";
-import { numberIn, parseInput, text, wholeNumberIn, yesOrNo } from "./input.ts";
+  MOST_DOLLARS,
+  modelName,
+  NONE,
+  numberIn,
+  orNone,
+  parseInput,
+  text,
+  wholeNumberIn,
+  wordList,
+  yesOrNo,
+} from "./input.ts";
+import { resolveApprovers } from "./members.ts";
 import { MAX_WHEN, MAX_ZONE, readSchedule, readZone, type Surroundings } from "./schedules.ts";
 
-const NONE = /^(none|nothing|nobody|default|off|all)$/i;
 const BY_HAND = /^(only )?(never|none|manual(ly)?|by hand)( only)?\.?$/i;
 
 /** A comma or semicolon inside a URL does not end it. */
@@ -39,18 +44,6 @@ export const destinationList = z.preprocess(
   (value) => (typeof value === "string" ? (value.match(LISTED) ?? []).filter((words) => words.trim()) : value),
   z.array(text(2100), 'must be a list such as ["web", "slack:#sales"]').min(1, "is empty"),
 );
-
-/** A list, or words with commas between. "None" is the empty list. */
-const wordList = (most: number) =>
-  z.preprocess(
-    (value) =>
-      typeof value === "string"
-        ? NONE.test(value.trim())
-          ? []
-          : value.split(/[,;\n]| and /).filter((word) => word.trim())
-        : value,
-    z.array(text(300), "must be a list").max(most, `can name at most ${most}`),
-  );
 
 const NOTIFY_WORDS: [Notify, RegExp][] = [
   ["always", /^(always|every (time|run))$/],
@@ -85,7 +78,7 @@ export const Fields = z
     notify,
     mentions: yesOrNo,
     subject: text(200).overwrite(oneLine).nullable(),
-    agent: text(40),
+    agent: text(60),
     uses: wordList(20),
     repositories: wordList(50),
     hosts: wordList(50),
@@ -94,9 +87,12 @@ export const Fields = z
       .toLowerCase()
       .overwrite((name) => name.replace(/\s+/g, "_"))
       .nullable(),
-    maxCost: numberIn(0.01, 5),
-    maxTurns: wholeNumberIn(2, 50),
-    maxSeconds: wholeNumberIn(1, 1800),
+    model: modelName,
+    maxCost: numberIn(0.01, HIGHEST_LIMITS.maxCost),
+    maxTurns: wholeNumberIn(2, HIGHEST_LIMITS.maxTurns),
+    maxSeconds: wholeNumberIn(1, HIGHEST_LIMITS.maxSeconds),
+    monthlyBudget: orNone(numberIn(0.01, MOST_DOLLARS)),
+    dailyRuns: orNone(wholeNumberIn(1, 100_000)),
   })
   .partial();
 
@@ -124,14 +120,21 @@ async function taskOf(
       throw new Refusal("bad_input", 'A fixed message uses no tools. Give an "instruction" instead.', "uses");
     return { task };
   }
-  const agent = await agentCalled(actor, given.agent ?? known?.agent ?? DEFAULT_AGENT);
   const present = known?.uses ?? [];
+  const wanted = given.uses ?? present.map(useInWords);
+  const { agent, fitted } = await chooseAgent(actor, given.agent, given.uses, known);
   const isReequipped = given.uses !== undefined || agent.id !== known?.agent;
-  const uses = isReequipped
-    ? await resolveUses(actor, given.uses ?? present.map(useInWords), agent, present, destinations)
-    : present;
+  const uses = isReequipped ? await resolveUses(actor, wanted, agent, present, destinations) : present;
   const repositories = given.repositories ? readRepositories(given.repositories) : (known?.repositories ?? []);
-  const task = { kind: "agent", agent: agent.id, text, uses, repositories } as const;
+  const task = {
+    kind: "agent",
+    agent: agent.id,
+    agentName: agent.name,
+    ...(fitted && { fitted }),
+    text,
+    uses,
+    repositories,
+  } as const;
   const mustProduce = given.mustProduce === undefined ? before?.mustProduce : given.mustProduce;
   if (!mustProduce || NONE.test(mustProduce)) return { task };
   if (isReequipped || given.mustProduce) await checkProducible(actor, task, agent, mustProduce);
@@ -167,6 +170,7 @@ export async function define(actor: Actor, fields: unknown, existing?: Automatio
   const chosenTitle = before && before.title !== titleFrom(before.task) ? before.title : undefined;
   const subject = given.subject === undefined ? before?.subject : given.subject;
   const limits = before?.limits ?? DEFAULT_LIMITS;
+  const { model = before?.model, monthlyBudget = limits.monthlyBudget, dailyRuns = limits.dailyRuns } = given;
   const definition: Definition = {
     title: given.title ?? chosenTitle ?? titleFrom(task),
     ...work,
@@ -179,7 +183,10 @@ export async function define(actor: Actor, fields: unknown, existing?: Automatio
     notify: given.notify ?? before?.notify ?? "always",
     mentionsMembers: given.mentions ?? before?.mentionsMembers ?? false,
     ...(subject && !NONE.test(subject) && { subject }),
+    ...(model && task.kind === "agent" && { model }),
     limits: {
+      ...(monthlyBudget && { monthlyBudget }),
+      ...(dailyRuns && { dailyRuns }),
       maxCost: given.maxCost ?? limits.maxCost,
       maxTurns: given.maxTurns ?? limits.maxTurns,
       maxSeconds: given.maxSeconds ?? limits.maxSeconds,

@@ -1,6 +1,8 @@
-import { type Agent, agentName, listAgents, STANDING_KITS } from "../agents/agents.ts";
-import type { AgentTask, Definition, Use } from "../automations/definition.ts";
+import { type Agent, agentName, getAgent, STANDING_KITS } from "../agents/agents.ts";
+import { agentAmong } from "../agents/naming.ts";
+import type { AgentTask, Use } from "../automations/definition.ts";
 import { bindingsOf, mount } from "../automations/mounting.ts";
+import { covers, fittingAgent } from "../automations/staffing.ts";
 import { connectionsFor, isConnected, problemOf, useInWords } from "../automations/uses.ts";
 import { type ConnectionRow, connectionsOf } from "../connections/connections.ts";
 import { Refusal } from "../store/refusal.ts";
@@ -8,7 +10,9 @@ import type { Chat } from "../store/shapes.ts";
 import { isCourier } from "../store/surfaces.ts";
 import { shorten } from "../store/text.ts";
 import { parsePageUrl } from "../tools/fetch-page/read-from-url.ts";
+import type { Kit } from "../tools/kit.ts";
 import type { Actor } from "./actor.ts";
+import { teamOfActor } from "./agents.ts";
 import { resolveDestinations } from "./destinations.ts";
 
 const OTHER_WORDS: Record<string, string> = {
@@ -25,11 +29,51 @@ const OTHER_WORDS: Record<string, string> = {
 
 const refusal = (field: string, message: string): Refusal => new Refusal("bad_input", message, field);
 
-export async function agentCalled({ core }: Actor, name: string): Promise<Agent> {
-  const agents = await listAgents(core.store.db);
-  const agent = agents.find(({ id }) => id === name.toLowerCase().replace(/^(the |@)/, ""));
-  if (agent) return agent;
-  throw refusal("agent", `"agent" must be one of: ${agents.map(({ id }) => id).join(", ")}.`);
+/** By its name, its label or another word that people use for it. */
+export function kitCalled(kits: Kit[], word: string): Kit | undefined {
+  const typed = word.trim().toLowerCase();
+  const alias = Object.keys(OTHER_WORDS).find((name) => new RegExp(`^(${OTHER_WORDS[name]})$`).test(typed));
+  return kits.find(({ name, label }) => name === (alias ?? typed) || label.toLowerCase() === typed);
+}
+
+export function noSuchKit(kits: Kit[], words: string, field: string): Refusal {
+  const remedy = /^email\b/i.test(words)
+    ? "Whoever runs Errand has to set SMTP_URL; or use “mail”, your own mailbox."
+    : `Choose from: ${kits.map(({ name }) => name).join(", ")}.`;
+  return refusal(field, `I have no “${shorten(words, 40)}” to use. ${remedy}`);
+}
+
+/** "mail", "sql:shop", or just "shop": the kit, and the connection or chat if one is named. */
+function readUse(kits: Kit[], rows: ConnectionRow[], words: string): { kit: Kit; given?: string } {
+  const [, word = "", given] = /^([^:\s]+)(?:[:\s]\s*(.+))?$/.exec(words) ?? [];
+  const typed = word.toLowerCase();
+  const owning = kits.filter(isConnected).find((each) => connectionsFor(each, rows).some(({ name }) => name === typed));
+  const byKit = owning && !given ? kits.find(({ name }) => name === typed) : kitCalled(kits, typed);
+  if (byKit) return { kit: byKit, given };
+  if (owning) return { kit: owning, given: typed };
+  throw noSuchKit(kits, words, "uses");
+}
+
+/** The agent that was asked for, or the one that it has, or the one whose tools fit. */
+export async function chooseAgent(
+  actor: Actor,
+  asked: string | undefined,
+  uses: string[] | undefined,
+  known: AgentTask | undefined,
+): Promise<{ agent: Agent; fitted?: true }> {
+  const { store, kits } = actor.core;
+  const team = await teamOfActor(actor);
+  if (asked) {
+    const agent = agentAmong(team, asked);
+    if (agent.id === known?.agent || agent.state === "active")
+      return { agent, fitted: agent.id === known?.agent ? known.fitted : undefined };
+    throw refusal("agent", `${agentName(agent.name)} is paused. Say “resume agent ${agent.name}”, or choose another.`);
+  }
+  const present = known && (await getAgent(store.db, known.agent));
+  const rows = uses?.length ? await connectionsOf(store.db, actor.person.id) : [];
+  const needed = (uses ?? []).map((words) => readUse(kits, rows, words).kit.name);
+  if (present && (!known.fitted || covers(present, needed))) return { agent: present, fitted: known.fitted };
+  return { agent: fittingAgent(team, needed), fitted: true };
 }
 
 /** The chat that is named, or the one that the person is in, or else the first group that results go to. */
@@ -49,33 +93,17 @@ async function usesFor(
   rows: ConnectionRow[],
   destinations: Chat[],
 ): Promise<Use[]> {
-  const { kits } = actor.core;
-  const [, word = "", given] = /^([^:\s]+)(?:[:\s]\s*(.+))?$/.exec(words) ?? [];
-  const typed = word.toLowerCase();
-  const owning = kits.filter(isConnected).find((each) => connectionsFor(each, rows).some(({ name }) => name === typed));
-  const alias =
-    owning && !given
-      ? undefined
-      : Object.keys(OTHER_WORDS).find((name) => new RegExp(`^(${OTHER_WORDS[name]})$`).test(typed));
-  const byKit = kits.find(({ name }) => name === (alias ?? typed));
-  const kit = byKit ?? owning;
-  if (!kit) {
-    const remedy =
-      typed === "email"
-        ? "Whoever runs Errand has to set SMTP_URL; or use “mail”, your own mailbox."
-        : `Choose from: ${kits.map(({ name }) => name).join(", ")}.`;
-    throw refusal("uses", `I have no “${shorten(words, 40)}” to use. ${remedy}`);
-  }
+  const { kit, given } = readUse(actor.core.kits, rows, words);
   if (!agent.toolbox.includes(kit.name))
     throw refusal(
       "uses",
-      `${agentName(agent.id)} cannot use ${kit.label}. Choose another agent, or from: ${agent.toolbox.join(", ")}.`,
+      `${agentName(agent.name)} cannot use ${kit.label}. Choose another agent${agent.toolbox.length > 0 ? `, or from: ${agent.toolbox.join(", ")}` : ""}.`,
     );
   if (STANDING_KITS.includes(kit.name)) return [];
   if (kit.name === "chat") return [{ kit: kit.name, chat: await chatToRead(actor, given, destinations) }];
   if (!isConnected(kit)) return [{ kit: kit.name }];
 
-  const wanted = byKit ? given?.toLowerCase().replace(/[\s-]+/g, "_") : typed;
+  const wanted = given?.toLowerCase().replace(/[\s-]+/g, "_");
   const names = [...new Set(connectionsFor(kit, rows).map(({ name }) => name))];
   if (wanted && names.includes(wanted)) return [{ kit: kit.name, connection: wanted }];
   if (names.length === 0) return [{ kit: kit.name }];
@@ -145,31 +173,4 @@ export async function checkProducible(
     "mustProduce",
     `It has no tool called ${name} to produce anything with. It has: ${producing.join(", ")}.`,
   );
-}
-
-export async function resolveApprovers({ core, person }: Actor, list: string[]): Promise<Definition["approvers"]> {
-  const accounts = core.store.db
-    .selectFrom("identities as i")
-    .innerJoin("people as p", "p.id", "i.person_id")
-    .select(["p.id", "p.name", "i.name as shownAs", "i.user_id as userId"])
-    .where("i.direct_chat", "is not", null);
-  const members = list.length > 0 ? await accounts.execute() : [];
-  const plain = (name: string | null): string => (name ?? "").toLowerCase().replace(/[@\s._-]/g, "");
-  const approvers = list
-    .filter((words) => !/^(me|myself)$/i.test(words))
-    .flatMap((words) => {
-      const matching = members.filter(({ id, name, shownAs, userId }) =>
-        [id, name, shownAs, userId].some((each) => plain(each) === plain(words)),
-      );
-      const [found, another] = new Map(matching.map(({ id, name }) => [id, { id, name }])).values();
-      if (another)
-        throw refusal("approvers", `Several people are called ${shorten(words, 60)}. Use the id of their account.`);
-      if (!found)
-        throw refusal(
-          "approvers",
-          `I do not know ${shorten(words, 60)}. Check the name, or ask them to say hello to me first.`,
-        );
-      return found.id === person.id ? [] : [found];
-    });
-  return [...new Map(approvers.map((approver) => [approver.id, approver])).values()];
 }

@@ -20,6 +20,10 @@ export interface RunRecord {
   automationId: string | null;
   version: number | null;
   definition: Definition | null;
+  agentId: string | null;
+  agentVersion: number | null;
+  /** The run that handed it off, or under whose result it was asked. */
+  parentId: string | null;
   mode: RunMode;
   status: RunStatus;
   reason: RunReason | null;
@@ -64,7 +68,9 @@ const selectRuns = (db: Db) =>
     .leftJoin("automation_versions as v", (join) =>
       join.onRef("v.automation_id", "=", "r.automation_id").onRef("v.version", "=", "r.version"),
     )
-    .select(["r.id", "r.automation_id as automationId", "r.version", "v.definition", "r.mode", "r.status", "r.reason"])
+    .select(["r.id", "r.automation_id as automationId", "r.version", "r.mode", "r.status", "r.reason"])
+    .select(sql`coalesce(v.definition, r.definition)`.as("definition"))
+    .select(["r.agent_id as agentId", "r.agent_version as agentVersion", "r.parent_id as parentId"])
     .select(["r.explanation", "r.headline", "r.report", "r.late", "r.due_at as dueAt", "r.started_at as startedAt"])
     .select(["r.finished_at as finishedAt", "r.person_id as ownerId", "r.shared_with as sharedWith"])
     .$castTo<RunRow>();
@@ -128,16 +134,14 @@ export async function getFile(actor: Actor, runId: string, id: string): Promise<
 
 const RunFilter = Paging.extend({ automation: text(100).optional() });
 
-/** Runs of automations, newest first. A run is shared with the chats that it was posted to, not with later ones. */
+/** All runs but those of chat, newest first. A run is shared with the chats that it was posted to, not with later ones. */
 export async function listRuns(actor: Actor, filter: unknown): Promise<Page<RunRecord>> {
   const { automation, cursor, limit } = parseInput(RunFilter, filter);
   const { core, person } = actor;
   const own = automation !== undefined && (await getAutomation(actor, automation)).ownerId === person.id;
   const circles = own ? [] : await actor.circles();
   const rows = await selectRuns(core.store.db)
-    .where((where) =>
-      automation ? where("r.automation_id", "=", automation) : where("r.automation_id", "is not", null),
-    )
+    .where((where) => (automation ? where("r.automation_id", "=", automation) : where("r.mode", "!=", "chat")))
     .where(sql<SqlBool>`(r.person_id = ${person.id} or r.shared_with && ${circles}::text[])`)
     .$if(cursor !== undefined, (query) => query.where("r.id", "<", cursor ?? ""))
     .orderBy("r.id", "desc")

@@ -9,10 +9,48 @@ export const text = (most: number) =>
     .min(1, "is empty")
     .max(most, `is longer than ${most.toLocaleString("en")} characters. Shorten it`);
 
+export const emptiable = (most: number) =>
+  z
+    .string("must be text")
+    .overwrite((value) => storable(value).trim())
+    .max(most, `is longer than ${most.toLocaleString("en")} characters. Shorten it`);
+
+export const NONE = /^(none|nothing|nobody|default|off|all)$/i;
+
+/** Null, an empty text and words such as "none" all become null. */
+export const orNone = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess(
+    (value) => (typeof value === "string" && (!value.trim() || NONE.test(value.trim())) ? null : value),
+    schema.nullable(),
+  );
+
+export const modelName = orNone(text(200).regex(/^[!-~]+$/, "must be the provider's id for it, with no spaces"));
+
+/** A list, or words with commas between. "None" is the empty list. */
+export const wordList = (most: number) =>
+  z.preprocess(
+    (value) =>
+      typeof value === "string"
+        ? NONE.test(value.trim())
+          ? []
+          : value.split(/[,;\n]| and /).filter((word) => word.trim())
+        : value,
+    z.array(text(300), "must be a list").max(most, `can name at most ${most}`),
+  );
+
+export const MOST_DOLLARS = 1_000_000;
+
 export const numberIn = (least: number, most: number) => {
   const error = `must be a number from ${least} to ${most}`;
   const typed = (value: unknown): unknown =>
-    typeof value === "string" ? Number(value.replace(/^\s*\$/, "").replace(/,(?=\d\d?\s*$)/, ".")) : value;
+    typeof value === "string"
+      ? Number(
+          value
+            .replace(/^\s*\$|\s*(\$|usd|dollars?)\s*$/gi, "")
+            .replace(/,(?=\d\d?\s*$)/, ".")
+            .replace(/(?<=^\s*[1-9]\d{0,2}),(?=\d{3}\b)/, "") || "none",
+        )
+      : value;
   return z.preprocess(typed, z.number(error).min(least, error).max(most, error));
 };
 

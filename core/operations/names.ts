@@ -1,7 +1,7 @@
 import { type Automation, findAutomation } from "../automations/automations.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { AutomationState } from "../store/tables.ts";
-import { shorten } from "../store/text.ts";
+import { shorten, wordsOf } from "../store/text.ts";
 import type { Actor } from "./actor.ts";
 import { inView, noSuchAutomation } from "./finding.ts";
 
@@ -17,14 +17,6 @@ const FILLER = new Set(["the", "my", "our", "automation", "reminder", "please"])
 const MOST_CANDIDATES = 8;
 const SHORTEST_PREFIX = 4;
 const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u;
-
-/** Without case, accents or punctuation. An emoji is a word. */
-const wordsOf = (text: string): string[] =>
-  text
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[\u0300-\u036f]|\ufe0f/g, "")
-    .match(/[\p{L}\p{N}\p{M}]+|\p{So}/gu) ?? [];
 
 function tellingWords(text: string): string[] {
   const words = wordsOf(text);

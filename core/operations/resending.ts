@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Automation } from "../automations/automations.ts";
 import { circlesReachedBy } from "../people/permissions.ts";
 import { composeResult } from "../runs/composing.ts";
-import { deliverResult } from "../runs/results.ts";
+import { deliverResult } from "../runs/delivering.ts";
 import { getAutomationRun, type Outcome } from "../runs/runs.ts";
 import { loadSteps } from "../runs/steps.ts";
 import { spentOnRun } from "../spend/ledger.ts";

@@ -1,3 +1,4 @@
+import { type SqlBool, sql } from "kysely";
 import { type Automation, lockAutomation } from "../automations/automations.ts";
 import type { Definition } from "../automations/definition.ts";
 import { SNOOZES } from "../runs/composing.ts";
@@ -15,6 +16,7 @@ import { getRun } from "./history.ts";
 export async function runNow(
   actor: Actor,
   id: string,
+  continues?: string,
 ): Promise<Change<{ automation: Automation; runId: string; audience: Chat[] }>> {
   const { definition } = await getAutomation(actor, id, "operate");
   const { room, person } = actor;
@@ -30,12 +32,34 @@ export async function runNow(
     const input = {
       requestedBy: person.id,
       startedBy,
+      continues,
       askedOn: askedOn(actor),
       audience: trial ? trialAudience : undefined,
     };
     const [runId = ""] = await queueRuns(tx, [{ automation, mode: trial ? "trial" : "manual", dueAt: tx.now, input }]);
     await record(tx, actor, "automation.run", id, { run: runId });
     return { automation, runId, audience: input.audience ?? automation.definition.destinations };
+  };
+}
+
+/** A new run that is given what the one which was cut short had found. A run is continued once. */
+export async function continueRun(actor: Actor, runId: string): ReturnType<typeof runNow> {
+  const { automationId, status } = await getRun(actor, runId);
+  if (!automationId || status !== "completed") throw new Refusal("conflict", "That run has no result to go on from.");
+  const start = await runNow(actor, automationId, runId);
+  return async (tx) => {
+    const started = await start(tx);
+    const others = tx.db
+      .selectFrom("runs")
+      .select("id")
+      .where("automation_id", "=", automationId)
+      .where("id", ">", runId);
+    const done = await others
+      .where("status", "=", "completed")
+      .where(sql<SqlBool>`input->>'continues' = ${runId}`)
+      .execute();
+    if (done.length > 0) throw new Refusal("conflict", "That has been continued already. See the later result.");
+    return started;
   };
 }
 

@@ -1,5 +1,3 @@
-import type { Agent, Autonomy } from "../agents/agents.ts";
-import { agentName } from "../agents/agents.ts";
 import { type Grant, reviveGrants, standingGrants } from "../approvals/grants.ts";
 import type { Automation } from "../automations/automations.ts";
 import { lockAutomation } from "../automations/automations.ts";
@@ -10,7 +8,6 @@ import { storable } from "../store/text.ts";
 import { checkAdmin } from "./access.ts";
 import { type Actor, record } from "./actor.ts";
 import { checkNotDeleted, checkVersion, editAutomation } from "./editing.ts";
-import { agentCalled } from "./equipping.ts";
 import { getAutomation } from "./finding.ts";
 import { automationOfRun } from "./resending.ts";
 
@@ -72,27 +69,6 @@ export async function allowHost(
   const host = refusedHostsOf((await loadSteps(actor.core.store.db, runId)).map(({ step }) => step))[index] ?? "";
   const edit = await editAutomation(actor, id, { hosts: [...definition.hosts, host] });
   return async (tx) => ({ automation: await edit(tx), host });
-}
-
-export async function setAutonomy(actor: Actor, name: string, autonomy: Autonomy): Promise<Change<Agent>> {
-  checkAdmin(actor);
-  const { id } = await agentCalled(actor, name);
-  return async (tx) => {
-    await record(tx, actor, "agent.autonomy", id, { autonomy });
-    return tx.db
-      .updateTable("agents")
-      .set({ autonomy })
-      .where("id", "=", id)
-      .returningAll()
-      .executeTakeFirstOrThrow()
-      .catch((error) => {
-        if (error.constraint !== "acts_alone_only_without_sending") throw error;
-        throw new Refusal(
-          "forbidden",
-          `${agentName(id)} holds tools that send, publish or spend, so it cannot act alone. Choose 1 or 2.`,
-        );
-      });
-  };
 }
 
 export function setWorkspace(

@@ -50,6 +50,10 @@ const OWNED: [table: string, column: string][] = [
   ["grants", "granted_by"],
   ["runs", "person_id"],
   ["spend", "person_id"],
+  ["agents", "owner_id"],
+  ["agent_pins", "person_id"],
+  ["memories", "person_id"],
+  ["tasks", "person_id"],
   ["questions", "person_id"],
   ["deliveries", "person_id"],
   ["web_messages", "person_id"],
@@ -77,6 +81,12 @@ export async function mergePeople(tx: Tx, firstId: string, secondId: string): Pr
       tx.db,
     );
   }
+  // Linking accounts must not be a way to a fresh budget.
+  await sql`insert into tallies (kind, subject, period, used)
+    select kind, ${kept.id}, period, used from tallies where subject = ${gone.id}
+    on conflict (period, kind, subject) do update set used = tallies.used + excluded.used`.execute(tx.db);
+  await sql`insert into caps select kind, ${kept.id}, amount from caps where subject = ${gone.id}
+    on conflict do nothing`.execute(tx.db);
   const quietHours = kept.quiet_hours ?? gone.quiet_hours;
   await tx.db.updateTable("people").set({ merged_into: kept.id, role: "member" }).where("id", "=", gone.id).execute();
   await tx.db

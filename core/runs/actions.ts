@@ -42,7 +42,7 @@ export function chatForCards(actions: Approval[], audience: Chat[]): Chat | unde
  */
 export async function presentActions(
   tx: Tx,
-  run: AutomationRun,
+  run: Pick<AutomationRun, "definition" | "input">,
   actions: Approval[],
   owner: Pick<Notice, "personId" | "surface" | "awaited">,
   anchor?: Posted,

@@ -3,7 +3,6 @@ import type { Mounted } from "../automations/mounting.ts";
 import { markBroken } from "../connections/checking.ts";
 import { ConnectionBroken } from "../connections/kind.ts";
 import { runFile, saveFile } from "../delivery/files.ts";
-import type { Budget } from "../models/billing.ts";
 import type { ToolCall } from "../models/transcript.ts";
 import { SECOND } from "../store/clock.ts";
 import { morePrivate } from "../store/privacy.ts";
@@ -13,6 +12,7 @@ import type { Privacy } from "../store/tables.ts";
 import type { Scrub } from "../tools/scrubbing.ts";
 import {
   type ActionTool,
+  type Description,
   isAction,
   MAX_DATA_BYTES,
   type Tool,
@@ -23,6 +23,7 @@ import {
 import type { Confinement } from "./confinement.ts";
 import type { Journal } from "./journal.ts";
 import { fitted } from "./long-replies.ts";
+import type { Meter } from "./meter.ts";
 import { filesOf, heldIn, SOME_PAGE, type Step, seenIn, stepsOfKind, type ToolStep } from "./steps.ts";
 
 /** A run's tools, and the terms on which it has them. */
@@ -40,7 +41,7 @@ export interface Toolbox {
 export interface Passage {
   toolbox: Toolbox;
   journal: Journal;
-  budget(): Budget;
+  meter: Meter;
   timeLeftMs(): number;
 }
 
@@ -77,7 +78,7 @@ const dataIn = (steps: Step[]): unknown[] =>
 
 const isBriefed = (steps: Step[]): boolean => stepsOfKind(steps, "tool").some(({ briefed }) => briefed);
 
-function contextOf({ toolbox, journal, budget }: Passage, signal: AbortSignal): ToolContext {
+function contextOf({ toolbox, journal, meter }: Passage, signal: AbortSignal): ToolContext {
   const { store, steps, runId } = journal;
   return {
     now: store.clock.now(),
@@ -87,13 +88,12 @@ function contextOf({ toolbox, journal, budget }: Passage, signal: AbortSignal): 
     kept: Object.fromEntries(
       stepsOfKind(steps, "tool").flatMap(({ keeps }) => (keeps ? [[keeps.name, keeps.content]] : [])),
     ),
-    async pay(call) {
-      const billed = await call({ ...budget(), signal, commit: (change) => journal.save(change) });
-      journal.charge(billed.charge, billed.settlement);
-      return billed;
-    },
+    pay: (call) => meter.pay(call, signal),
   };
 }
+
+export const heldInWords = ({ title }: Description): string =>
+  `Held for approval: ${title}. It has not happened. Its card shows all of it, so your report needs at most a mention.`;
 
 /** The first of the two places that keep an action from happening unasked: here it is only ever prepared and stored. */
 async function hold(
@@ -105,10 +105,7 @@ async function hold(
 ): Promise<Reply | Change<Reply>> {
   const { hold: store, briefing } = toolbox;
   if (!store)
-    throw new Refusal(
-      "forbidden",
-      `${tool.name} acts outside Errand, which only a run of an automation can ask approval for.`,
-    );
+    throw new Refusal("forbidden", `${tool.name} acts outside Errand, which only an agent can ask approval for.`);
   if (heldIn(journal.steps).length >= MAX_ACTIONS)
     throw new Refusal("too_many", `A run can prepare at most ${MAX_ACTIONS} actions. Say which you left out.`);
   if (briefing && !isBriefed(seenIn(journal.steps)))
@@ -135,7 +132,7 @@ async function hold(
     privacy: morePrivate(privacy, mounted.privacy),
   };
   return async (tx) => ({
-    text: `Held for approval: ${description.title}. It has not happened. Its card shows all of it, so your report needs at most a mention.`,
+    text: heldInWords(description),
     held: await store(holding)(tx),
   });
 }

@@ -1,4 +1,5 @@
-import { isReminder } from "../automations/definition.ts";
+import { agentName } from "../agents/agents.ts";
+import { isReminder, type Limits, runsAMonth } from "../automations/definition.ts";
 import { formatInstant } from "../automations/times.ts";
 import { actionOf, button } from "../delivery/actions.ts";
 import type { Content } from "../delivery/letter.ts";
@@ -14,12 +15,13 @@ import {
   strong,
   time,
 } from "../delivery/message.ts";
-import { type Charge, formatCharge } from "../spend/ledger.ts";
+import { type Charge, formatCharge, formatUsd } from "../spend/ledger.ts";
 import { SECOND } from "../store/clock.ts";
-import { shorten } from "../store/text.ts";
-import { describeLimit } from "./explanations.ts";
-import type { AutomationRun, LimitReason, Outcome } from "./runs.ts";
-import { filesOf, refusedHostsOf, type Step, sourcesOf } from "./steps.ts";
+import { count, shorten } from "../store/text.ts";
+import { describeLimit, isLimit } from "./explanations.ts";
+import { headlineAndReport } from "./headline.ts";
+import type { AgentRun, AutomationRun, Outcome, RunReason } from "./runs.ts";
+import { delegatedIn, filesOf, isFallingBack, refusedHostsOf, type Step, sourcesOf, stepsOfKind } from "./steps.ts";
 
 export const SNOOZES = { short: "in 15 minutes", hour: "in 1 hour", day: "tomorrow at 09:00" };
 
@@ -65,27 +67,77 @@ function fixedMessage(run: AutomationRun, marks: Inline[][]): Message {
   };
 }
 
-function agentResult({ id, definition }: AutomationRun, outcome: Outcome, work: Work, marks: Inline[][]): Result {
+function cutShortBy(reason: RunReason, limits: Limits): string {
+  if (isLimit(reason)) return describeLimit(reason, limits);
+  return reason === "over_budget" ? "a budget that is nearly spent (say “usage”)" : "the model's output limit";
+}
+
+const hostsOffered = (steps: Step[]): string[] => refusedHostsOf(steps).slice(0, MOST_HOSTS_OFFERED);
+
+function warningsOf({ reason }: Outcome, steps: Step[], limits: Limits): string[] {
+  const { failed } = sourcesOf(steps);
+  const hosts = hostsOffered(steps);
+  return [
+    failed.length > 0 && `Could not read: ${failed.join(", ")}`,
+    reason && `Cut short by ${cutShortBy(reason, limits)}.`,
+    hosts.length > 0 && `It had read private data, so it was kept from ${hosts.join(", ")}.`,
+  ].filter((warning) => typeof warning === "string");
+}
+
+/** What code says above the small print, whatever the model has written. */
+const remarksOn = (steps: Step[], warnings: string[]): Block[] => [
+  ...warnings.map((warning) => paragraph(`⚠ ${warning}`)),
+  ...delegatedIn(stepsOfKind(steps, "tool").filter(({ held, shown }) => !held && !shown)).map(({ to, later }) =>
+    paragraph(`↪ ${later ? "Left a task for" : "Handed work to"} ${agentName(to)}.`),
+  ),
+];
+
+function figuresOf({ steps, elapsedMs, spent }: Work): Inline[][] {
+  const { read } = sourcesOf(steps);
+  return [
+    ...(read.length > 0 ? [[`Read: ${read.join(", ")}`]] : []),
+    ...(steps.some(isFallingBack) ? [["by the fallback model"]] : []),
+    [`${Math.max(Math.round(elapsedMs / SECOND), 1)} s`],
+    [formatCharge(spent)],
+  ];
+}
+
+/** What a month of such runs would cost. */
+function forecast({ mode, definition: { schedule }, dueAt }: AutomationRun, { usd }: Charge): Inline[][] {
+  const runs = mode === "trial" && usd !== null && schedule ? runsAMonth(schedule, dueAt) : 0;
+  return runs > 1 ? [[`at this cost ${formatUsd(runs * (usd ?? 0))} a month, for ${count(runs, "run")}`]] : [];
+}
+
+/** An agent's answer to one person or thread, outside any automation. */
+export function composeAnswer({ agent, definition }: AgentRun, text: string, outcome: Outcome, work: Work): Content {
+  const { headline = "", report } =
+    text.length > SURELY_POSTED_CHARACTERS ? headlineAndReport(text) : { headline: text };
+  const blocks = [
+    ...parseMarkdown(headline),
+    ...remarksOn(work.steps, warningsOf(outcome, work.steps, definition.limits)),
+    smallPrint([[agentName(agent.name)], ...figuresOf(work)]),
+  ];
+  const rest = report && { thread: { blocks: parseMarkdown(report) }, source: report };
+  return { message: { blocks }, files: filesOf(work.steps), ...rest };
+}
+
+function agentResult(run: AutomationRun, outcome: Outcome, work: Work, marks: Inline[][]): Result {
+  const { id, definition } = run;
   const { headline = "", report, reason, status } = outcome;
-  const { read, failed } = sourcesOf(work.steps);
-  const warnings = failed.length > 0 ? [`Could not read: ${failed.join(", ")}`] : [];
-  if (reason) {
-    const limit =
-      reason === "output_limit" ? "the model's output limit" : describeLimit(reason as LimitReason, definition.limits);
-    warnings.push(`Cut short by ${limit}.`);
-  }
-  const hosts = refusedHostsOf(work.steps).slice(0, MOST_HOSTS_OFFERED);
-  if (hosts.length > 0) warnings.push(`It had read private data, so it was kept from ${hosts.join(", ")}.`);
+  const warnings = warningsOf(outcome, work.steps, definition.limits);
+  const hosts = hostsOffered(work.steps);
   const allow = (host: string, index: number) =>
     button(hosts.length > 1 ? `Allow ${shorten(host, 60)}` : "Allow this host", actionOf("host", id, index));
-  const buttons = hosts.length > 0 ? hosts.map(allow) : undefined;
-  const top = [...parseMarkdown(headline), ...warnings.map((warning) => paragraph(`⚠ ${warning}`))];
-  const labels = [[definition.title], ...marks];
-  const figures = [
-    ...(read.length > 0 ? [[`Read: ${read.join(", ")}`]] : []),
-    [`${Math.max(Math.round(work.elapsedMs / SECOND), 1)} s`],
-    [formatCharge(work.spent)],
+  const offered = [
+    ...(isLimit(reason)
+      ? [button("Continue", actionOf("continue", id)), button("Raise limit", actionOf("raise", id))]
+      : []),
+    ...hosts.map(allow),
   ];
+  const buttons = offered.length > 0 ? offered : undefined;
+  const top = [...parseMarkdown(headline), ...remarksOn(work.steps, warnings)];
+  const labels = [[definition.title], ...marks, ...forecast(run, work.spent)];
+  const figures = figuresOf(work);
   const files = filesOf(work.steps);
   if (!report || status === "quiet")
     return {

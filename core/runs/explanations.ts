@@ -1,5 +1,6 @@
 import type { Limits } from "../automations/definition.ts";
 import type { ModelFailure, ModelFailureReason } from "../models/failures.ts";
+import { type Cap, countsRuns, describeCap, MONTHLY_KINDS } from "../spend/caps.ts";
 import { formatUsd } from "../spend/ledger.ts";
 import type { LimitReason, Outcome } from "./runs.ts";
 
@@ -16,8 +17,12 @@ const MODEL_FAILURES: Record<ModelFailureReason, [cause: string, remedy: string]
     "Try again later. If it is a local server, check that it runs and that ERRAND_MODEL_CONTEXT is no more than its context size.",
   ],
   out_of_credit: ["The model account is out of credit", "Add credit with the provider, then run it again."],
+  over_budget: ["A budget is used up", "Say “usage” to see which."],
   bad_model_key: ["The model's provider refused the key", "Whoever runs Errand has to check OPENAI_API_KEY."],
-  unknown_model: ["The provider does not know the model", "Check ERRAND_MODEL, OPENAI_BASE_URL and ERRAND_MODEL_API."],
+  unknown_model: [
+    "The provider does not know the model",
+    "Check the model that the automation or its agent names, or else ERRAND_MODEL, OPENAI_BASE_URL and ERRAND_MODEL_API.",
+  ],
   context_too_small: [
     "The model's context limit is too small",
     "Set ERRAND_MODEL_CONTEXT to the model's real context size, or give the model a larger one.",
@@ -49,6 +54,23 @@ export const limitOutcome = (reason: LimitReason, limits: Limits): Outcome => ({
   reason,
   explanation: `It reached ${describeLimit(reason, limits)} with no result. Ask for less, or raise that limit.`,
 });
+
+export function capInWords(cap: Cap, whose?: string): string {
+  const state = countsRuns(cap) ? "No run is left of" : "Too little is left of";
+  return `${state} ${describeCap(cap, whose)}, which starts afresh ${MONTHLY_KINDS.includes(cap.kind) ? "on the 1st" : "at midnight"}.`;
+}
+
+/** A skip: nothing is wrong with the work itself. */
+export const capOutcome = (cap: Cap): Outcome => ({
+  status: "skipped",
+  reason: countsRuns(cap) ? "daily_limit" : "over_budget",
+  explanation: capInWords(cap),
+  cap,
+});
+
+export const isLimit = (reason: unknown): reason is LimitReason => Object.hasOwn(LIMIT_FIELDS, String(reason));
+
+export const LIMIT_FIELDS = { turn_limit: "maxTurns", time_limit: "maxSeconds", cost_limit: "maxCost" } as const;
 
 export const UNUSABLE_REPLIES: Outcome = {
   status: "failed",

@@ -54,24 +54,39 @@ export class Journal {
     if (settlement) this.defer(settlement);
   }
 
+  get hasDeferred(): boolean {
+    return this.#deferred.length > 0;
+  }
+
   /** Commits with whatever is written next. */
   defer(change: Change): void {
     this.#deferred.push(change);
   }
 
   /** Writes what has been noted, together with `change`. Rejects with `RunCancelled` if the run has been ended. */
-  save(change?: Change): Promise<void> {
-    return this.lease.transact(async (tx) => {
-      const live = await tx.db
-        .updateTable("runs")
-        .set((run) => ({ status: "running", started_at: run.fn.coalesce("started_at", run.val(this.startedAt)) }))
-        .where("id", "=", this.runId)
-        .where("finished_at", "is", null)
-        .executeTakeFirst();
-      if (live.numUpdatedRows === 0n) throw new RunCancelled();
-      await change?.(tx);
-      await this.flush(tx);
-    });
+  async save(change?: Change): Promise<void> {
+    const deferred = this.#deferred.splice(0);
+    let written: StoredStep[] = [];
+    try {
+      await this.lease.transact(async (tx) => {
+        const live = await tx.db
+          .updateTable("runs")
+          .set((run) => ({ status: "running", started_at: run.fn.coalesce("started_at", run.val(this.startedAt)) }))
+          .where("id", "=", this.runId)
+          .where("finished_at", "is", null)
+          .executeTakeFirst();
+        if (live.numUpdatedRows === 0n) throw new RunCancelled();
+        // A settlement comes first, since it frees what the next reservation may need.
+        for (const each of [...deferred, change]) await each?.(tx);
+        written = this.#unsaved.splice(0);
+        await this.#insert(tx, written);
+      });
+    } catch (error) {
+      // A run goes on after a refused write or reservation, and must not lose what was to commit with it.
+      this.#deferred.unshift(...deferred);
+      this.#unsaved.unshift(...written);
+      throw error;
+    }
   }
 
   /** Commits a tool's write and the step that reports it, or neither. */
@@ -81,7 +96,12 @@ export class Journal {
 
   /** For the transaction that ends or postpones the run. */
   async flush(tx: Tx): Promise<void> {
-    const rows = this.#unsaved.splice(0).map(({ position, step, at, durationMs, elapsedMs }) => ({
+    await this.#insert(tx, this.#unsaved.splice(0));
+    for (const change of this.#deferred.splice(0)) await change(tx);
+  }
+
+  async #insert(tx: Tx, steps: StoredStep[]): Promise<void> {
+    const rows = steps.map(({ position, step, at, durationMs, elapsedMs }) => ({
       run_id: this.runId,
       position,
       step: JSON.stringify(step),
@@ -90,7 +110,6 @@ export class Journal {
       elapsed_ms: elapsedMs,
     }));
     if (rows.length > 0) await tx.db.insertInto("run_steps").values(rows).execute();
-    for (const change of this.#deferred.splice(0)) await change(tx);
   }
 
   #stamp(step: Step, began: number): StoredStep {

@@ -1,18 +1,19 @@
 import type { z } from "zod";
 import type { Limits } from "../automations/definition.ts";
-import { isPassing, type ModelFailure } from "../models/failures.ts";
 import type { ModelGateway } from "../models/gateway.ts";
 import type { ModelRequest, Turn } from "../models/transcript.ts";
-import { backoffMs, MINUTE, SECOND } from "../store/clock.ts";
+import { SECOND } from "../store/clock.ts";
 import type { Declared } from "../tools/tool.ts";
 import { readInput, specOf } from "./arguments.ts";
 import { type Toolbox, toolStep } from "./calling.ts";
-import { limitOutcome, modelFailureOutcome, UNUSABLE_REPLIES } from "./explanations.ts";
+import { capOutcome, limitOutcome, modelFailureOutcome, UNUSABLE_REPLIES } from "./explanations.ts";
 import { passThroughGate } from "./gate.ts";
 import type { Journal } from "./journal.ts";
 import { readMoreTool } from "./long-replies.ts";
-import type { LimitReason, LiveRun, Outcome, RunReason } from "./runs.ts";
-import { type Prompt, resultOf, type Step, stepsOfKind, transcriptOf } from "./steps.ts";
+import type { Meter } from "./meter.ts";
+import { afterFailure } from "./outages.ts";
+import type { Outcome, RunReason } from "./runs.ts";
+import { isFallingBack, type Prompt, resultOf, type Step, stepsOfKind, transcriptOf } from "./steps.ts";
 
 export interface Postponed {
   postponeMs: number;
@@ -28,16 +29,20 @@ export interface Brief<Closing extends z.ZodType> {
   /** Turns the closing call, or a reply with no call, into the outcome. Null means that the reply will not do. */
   conclude(ending: { input: z.output<Closing> } | { text: string }, steps: Step[]): Outcome | null;
   limits: Limits;
+  meter: Meter;
   /** How many times in a row a rate limit or an outage is waited out. */
   retries: number;
 }
 
 const MAX_USELESS_TURNS = 3;
-const LONGEST_BACKOFF_MS = 10 * MINUTE;
+const MAX_LOST_RACES = 5;
+/** With a fallback, a provider that does not answer leaves it this share of the run's time. */
+const FALLBACK_SHARE = 1 / 3;
+
+type WrapUp = NonNullable<Extract<Step, { kind: "nudge" }>["limit"]>;
 
 const wrapUpMs = ({ maxSeconds }: Limits): number => Math.min(30 * SECOND, (maxSeconds * SECOND) / 4);
-const limitReached = (steps: Step[]): LimitReason | undefined =>
-  stepsOfKind(steps, "nudge").find((s) => s.limit)?.limit;
+const limitReached = (steps: Step[]): WrapUp | undefined => stepsOfKind(steps, "nudge").find((s) => s.limit)?.limit;
 
 /** Work that was left undone is no all-clear. */
 const cutShort = (outcome: Outcome, reason: RunReason): Outcome => ({
@@ -60,23 +65,20 @@ function openTurn(steps: Step[]): Turn | undefined {
 
 /** Drives an agent from its stored steps to an outcome. It knows nothing of what the run is for. */
 export async function runAgent<Closing extends z.ZodType>(
-  models: ModelGateway,
-  run: LiveRun,
+  firstModel: ModelGateway,
   journal: Journal,
   brief: Brief<Closing>,
 ): Promise<Outcome | Postponed> {
   const { steps, lease } = journal;
-  const { limits, closing } = brief;
+  const { limits, closing, meter } = brief;
   const toolbox = { ...brief.toolbox, mounted: [...brief.toolbox.mounted, { tool: readMoreTool(steps) }] };
   // It costs tokens on every call, so it is offered only once a reply has been too long.
   const offered = () => (stepsOfKind(steps, "tool").some(({ parts }) => parts) ? toolbox : brief.toolbox).mounted;
-  const payer = { runId: run.id, personId: run.personId, automationId: run.automationId };
   const timeLeftMs = (): number => limits.maxSeconds * SECOND - journal.elapsedMs;
   const request = (): ModelRequest => ({
     ...transcriptOf(steps),
     tools: [...offered().map(({ tool }) => tool), closing].map(specOf),
   });
-  const budget = () => ({ payer, maxUsd: limits.maxCost, spent: journal.spent });
   const wasEmpty = `Your reply was empty. Go on, and end with ${closing.name}.`;
 
   /** Acts on a turn. Returns the outcome if the turn ends the run. */
@@ -90,7 +92,8 @@ export async function runAgent<Closing extends z.ZodType>(
 
     if (limit) {
       const outcome = "input" in ending || turn.calls.length === 0 ? brief.conclude(ending, steps) : null;
-      return outcome ? cutShort(outcome, limit) : limitOutcome(limit, limits);
+      if (outcome) return cutShort(outcome, limit);
+      return limit === "over_budget" ? capOutcome((await meter.read()).tightest) : limitOutcome(limit, limits);
     }
     if (turn.calls.length === 0) {
       const outcome = brief.conclude(ending, steps);
@@ -102,7 +105,7 @@ export async function runAgent<Closing extends z.ZodType>(
     if (unanswered.length > 0) {
       await journal.save();
       const forTools = (): number => Math.max(timeLeftMs() - wrapUpMs(limits), SECOND);
-      await passThroughGate({ toolbox, journal, budget, timeLeftMs: forTools }, unanswered, turn);
+      await passThroughGate({ toolbox, journal, meter, timeLeftMs: forTools }, unanswered, turn);
     }
     if (!closingCall || !read || resultOf(steps, closingCall.id)) return null;
     // An ending written before the results of its own turn came in cannot have used them.
@@ -115,49 +118,51 @@ export async function runAgent<Closing extends z.ZodType>(
     return null;
   }
 
-  function nearLimit(callsLeft: number): LimitReason | undefined {
+  function nearLimit(money: WrapUp | undefined): WrapUp | undefined {
     const turns = stepsOfKind(steps, "model").length;
     if (turns === 0 || limitReached(steps)) return undefined;
     if (turns >= limits.maxTurns - 1) return "turn_limit";
-    if (timeLeftMs() <= wrapUpMs(limits)) return "time_limit";
-    return callsLeft === 1 ? "cost_limit" : undefined;
+    return timeLeftMs() <= wrapUpMs(limits) ? "time_limit" : money;
   }
 
-  function afterFailure(failure: ModelFailure): Outcome | Postponed {
-    const sinceLastTurn = steps.slice(steps.findLastIndex((step) => step.kind === "model") + 1);
-    const retries = stepsOfKind(sinceLastTurn, "model_failure").length - 1;
-    const postponeMs = Math.max(failure.retryAfterMs ?? 0, backoffMs(retries));
-    const worthWaiting = isPassing(failure) && retries < brief.retries && postponeMs <= LONGEST_BACKOFF_MS;
-    return worthWaiting ? { postponeMs } : modelFailureOutcome(failure);
-  }
+  let lostRaces = 0;
 
-  if (steps.length === 0) journal.note({ kind: "prompt", ...(await brief.prompt()) });
-  for (;;) {
-    const turn = openTurn(steps);
-    const outcome = turn && (await act(turn));
-    if (outcome) return outcome;
-    if (isStuck(steps)) return UNUSABLE_REPLIES;
-    if (timeLeftMs() <= 0) return limitOutcome("time_limit", limits);
-    const callsLeft = models.callsLeft(request(), budget());
-    if (callsLeft === 0) return limitOutcome("cost_limit", limits);
-    const limit = nearLimit(callsLeft);
+  /** Makes the next call if every limit allows it. Returns nothing when the run can go on. */
+  async function takeTurn(): Promise<Outcome | Postponed | undefined> {
+    const models = (steps.some(isFallingBack) && firstModel.fallback) || firstModel;
+    const spare = models === firstModel ? models.fallback : undefined;
+    const clearance = await meter.clear(models, request(), lostRaces >= MAX_LOST_RACES);
+    if (!("budget" in clearance)) return clearance;
+    const limit = nearLimit(clearance.nearly);
     if (limit) {
       const text = `This is your last turn. Call ${closing.name} now with what you have, and say what you did not get to.`;
       journal.note({ kind: "nudge", limit, text });
     }
 
     const began = journal.elapsedMs;
-    const deadline = AbortSignal.timeout(Math.max(timeLeftMs(), 1));
-    const signal = AbortSignal.any([lease.signal, deadline]);
-    const answer = await models.ask(request(), { ...budget(), signal, commit: (change) => journal.save(change) });
-    journal.charge(answer.charge, answer.settlement);
-    if ("turn" in answer) {
-      journal.note({ kind: "model", turn: answer.turn, charge: answer.charge }, began);
-      continue;
-    }
+    const deadline = AbortSignal.timeout(Math.max(Math.round(timeLeftMs() * (spare ? 1 - FALLBACK_SHARE : 1)), 1));
+    const answer = await meter.pay((asking) => models.ask(request(), asking), deadline, clearance.budget);
+    if ("turn" in answer) return void journal.note({ kind: "model", turn: answer.turn, charge: answer.charge }, began);
+    const { failure } = answer;
+    if (failure.reason === "over_budget") return void lostRaces++;
     lease.signal.throwIfAborted();
-    if (deadline.aborted) return limitOutcome("time_limit", limits);
-    journal.note({ kind: "model_failure", failure: answer.failure }, began);
-    return afterFailure(answer.failure);
+    if (deadline.aborted && !spare) return limitOutcome("time_limit", limits);
+    const next = deadline.aborted ? "over" : afterFailure(failure, steps, limits, brief.retries);
+    const fellBack = next === "over" && spare !== undefined;
+    journal.note({ kind: "model_failure", failure, ...(fellBack && { fellBack }) }, began);
+    if (typeof next === "number") return { postponeMs: next };
+    return fellBack ? undefined : modelFailureOutcome(failure);
+  }
+
+  if (steps.length === 0)
+    journal.note({ kind: "prompt", ...(await brief.prompt()), privacy: toolbox.confinement.privacy });
+  for (;;) {
+    const turn = openTurn(steps);
+    const outcome = turn && (await act(turn));
+    if (outcome) return outcome;
+    if (isStuck(steps)) return UNUSABLE_REPLIES;
+    if (timeLeftMs() <= 0) return limitOutcome("time_limit", limits);
+    const ending = await takeTurn();
+    if (ending) return ending;
   }
 }

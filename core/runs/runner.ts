@@ -7,6 +7,7 @@ import { INTERNAL_ERROR } from "./explanations.ts";
 import { Journal, RunCancelled } from "./journal.ts";
 import type { Postponed } from "./loop.ts";
 import { closeRun, findLiveRun, type LiveRun, type Outcome } from "./runs.ts";
+import { privacyOf } from "./steps.ts";
 
 /** One kind of task. */
 export interface Executor<Run extends LiveRun> {
@@ -34,9 +35,10 @@ export function createRunner<Run extends LiveRun>(
 
     const announcement = executor.announce(run, ending, journal);
     await lease.finish(async (tx) => {
-      // Suspending locks the automation, and a pause locks that before its runs.
-      if (ending.needs && run.automationId) await lockAutomation(tx, run.automationId);
-      const closed = await closeRun(tx, run.id, journal.startedAt, ending);
+      // Suspending and counting failures lock the automation, and a pause locks that before its runs.
+      if (run.automationId && (ending.needs || ending.status === "failed" || run.failures))
+        await lockAutomation(tx, run.automationId);
+      const closed = await closeRun(tx, run.id, journal.startedAt, { ...ending, privacy: privacyOf(journal.steps) });
       await journal.flush(tx);
       if (closed) await announcement(tx);
     });

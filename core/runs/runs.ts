@@ -1,13 +1,14 @@
-import { type Insertable, sql } from "kysely";
-import type { Agent } from "../agents/agents.ts";
+import { type InsertObject, sql } from "kysely";
+import { type Agent, agentAt, versionFor } from "../agents/agents.ts";
 import type { Automation } from "../automations/automations.ts";
-import type { Definition } from "../automations/definition.ts";
+import type { AgentDefinition, Definition } from "../automations/definition.ts";
 import type { ModelFailureReason } from "../models/failures.ts";
 import { circlesReachedBy } from "../people/permissions.ts";
+import type { Cap } from "../spend/caps.ts";
 import { orderedId } from "../store/ids.ts";
 import type { Chat } from "../store/shapes.ts";
 import type { Tx } from "../store/store.ts";
-import type { Db, RunMode, RunStatus, Tables } from "../store/tables.ts";
+import type { Db, Privacy, RunMode, RunStatus, Tables } from "../store/tables.ts";
 import { storable } from "../store/text.ts";
 
 export type LimitReason = "turn_limit" | "time_limit" | "cost_limit";
@@ -16,6 +17,9 @@ export type RunReason =
   | LimitReason
   | ModelFailureReason
   | "output_limit"
+  | "daily_limit"
+  | "agent_paused"
+  | "agent_lost_tool"
   | "no_model"
   | "needs_connection"
   | "action_missing"
@@ -38,6 +42,8 @@ export interface Outcome {
   report?: string;
   /** The kit that has to be connected first. */
   needs?: string;
+  /** The shared limit that stopped it. */
+  cap?: Cap;
 }
 
 /** A run as its executor needs it. */
@@ -52,12 +58,14 @@ export interface LiveRun<Input = unknown> {
   input: Input;
   late: boolean;
   dueAt: Date;
-  /** Of the version that it was queued with. Null for a run with no automation. */
+  /** Of the version that it was queued with, or its own. Null for the chat agent. */
   definition: Definition | null;
   lastSuccessAt: Date | null;
   /** Its person wants to hear of every run that completes. */
   hearsCompleted: boolean;
-  /** Null unless its task is an agent's. */
+  /** Its automation's failed runs in a row. */
+  failures: number | null;
+  /** At the version that it was queued with. Null unless its task is an agent's. */
   agent: Agent | null;
   /** Earlier runs of its automation have prepared actions. */
   hasApprovals: boolean;
@@ -73,7 +81,11 @@ export interface AutomationInput {
   startedBy?: string;
   /** The surface on which that person is waiting. Absent for a program's request. */
   askedOn?: string;
+  /** The id of the run that was cut short, and that this one goes on from. */
+  continues?: string;
 }
+
+export type AgentRun<Input = unknown> = LiveRun<Input> & { agent: Agent; definition: AgentDefinition };
 
 export type AutomationRun = LiveRun<AutomationInput> & { automationId: string; definition: Definition };
 
@@ -85,10 +97,12 @@ const selectRun = (db: Db, id: string) =>
     )
     .innerJoin("people", "people.id", "r.person_id")
     .select("people.hears_completed as hearsCompleted")
-    .select(sql`(select row_to_json(agents) from agents where id = v.definition->'task'->>'agent')`.as("agent"))
+    .select(agentAt(sql`r.agent_id`, sql`r.agent_version`).as("agent"))
+    .select(sql`(select failures from automations where id = r.automation_id)`.as("failures"))
+    .select(sql`coalesce(v.definition, r.definition)`.as("definition"))
     .select(sql`exists (select from approvals where automation_id = r.automation_id)`.as("hasApprovals"))
     .select(["r.id", "r.mode", "r.status", "r.person_id as personId", "r.automation_id as automationId"])
-    .select(["r.parent_id as parentId", "r.conversation", "r.input", "r.late", "r.due_at as dueAt", "v.definition"])
+    .select(["r.parent_id as parentId", "r.conversation", "r.input", "r.late", "r.due_at as dueAt"])
     .select((query) =>
       query
         .selectFrom("runs as earlier")
@@ -122,7 +136,7 @@ export async function liveRunsOf(db: Db, automationIds: string[]): Promise<Map<s
 
 export interface Occurrence {
   automation: Automation;
-  mode: Exclude<RunMode, "chat">;
+  mode: "slot" | "manual" | "trial";
   dueAt: Date;
   late?: boolean;
   input?: Omit<AutomationInput, "surface">;
@@ -132,16 +146,52 @@ export interface Occurrence {
   skipped?: { reason: RunReason; explanation: string };
 }
 
+const agentColumns = ({ task }: Definition, personId: string) =>
+  task.kind === "agent" ? { agent_id: task.agent, agent_version: versionFor(task.agent, personId) } : {};
+
+interface LooseRun {
+  mode: "chat" | "handoff" | "task";
+  personId: string;
+  parentId: string | null;
+  conversation?: string;
+  /** Absent for the chat agent. */
+  definition?: AgentDefinition;
+  input: unknown;
+}
+
+/** Inserts and enqueues a run that belongs to no automation, and is its person's alone. */
+export async function queueLooseRun(tx: Tx, id: string, run: LooseRun): Promise<void> {
+  const { mode, personId, conversation, definition } = run;
+  await tx.db
+    .insertInto("runs")
+    .values({
+      id,
+      mode,
+      person_id: personId,
+      parent_id: run.parentId,
+      conversation,
+      ...(definition && { definition: JSON.stringify(definition), ...agentColumns(definition, personId) }),
+      input: JSON.stringify(run.input),
+      shared_with: [],
+      status: "queued",
+      late: false,
+      due_at: tx.now,
+    })
+    .execute();
+  tx.enqueue({ queue: conversation ? "chat_run" : "model_run", data: { runId: id }, key: conversation ?? personId });
+}
+
 /** Inserts and enqueues. Returns each run's id, or undefined for a slot that has a run already. */
 export async function queueRuns(tx: Tx, occurrences: Occurrence[]): Promise<(string | undefined)[]> {
   const entries = occurrences.map((occurrence) => ({ id: orderedId(), ...occurrence }));
   const rows = entries.map(
-    ({ id, automation, mode, dueAt, late = false, input, skipped }): Insertable<Tables["runs"]> => ({
+    ({ id, automation, mode, dueAt, late = false, input, skipped }): InsertObject<Tables, "runs"> => ({
       id,
       mode,
       person_id: automation.ownerId,
       automation_id: automation.id,
       version: automation.version,
+      ...agentColumns(automation.definition, automation.ownerId),
       occurrence: mode === "slot" ? dueAt.toISOString() : null,
       input: JSON.stringify({ surface: automation.origin.surface, ...input }),
       shared_with: circlesReachedBy(input?.audience ?? automation.definition.destinations),
@@ -166,13 +216,19 @@ export async function queueRuns(tx: Tx, occurrences: Occurrence[]): Promise<(str
 }
 
 /** False when the run had ended already, which is how a cancelled run learns not to deliver. */
-export async function closeRun(tx: Tx, id: string, startedAt: Date, outcome: Outcome): Promise<boolean> {
-  const { status, reason, explanation, headline, report } = outcome;
+export async function closeRun(
+  tx: Tx,
+  id: string,
+  startedAt: Date,
+  outcome: Outcome & { privacy?: Privacy },
+): Promise<boolean> {
+  const { status, reason, explanation, headline, report, privacy } = outcome;
   const closed = await tx.db
     .updateTable("runs")
     .set((run) => ({
       status,
       reason,
+      privacy,
       explanation: explanation && storable(explanation),
       headline: headline && storable(headline),
       report: report && storable(report),

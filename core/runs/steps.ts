@@ -27,6 +27,8 @@ export interface ToolStep extends Omit<ToolResult, "file"> {
   turnedDown?: boolean;
   /** The id of the approval that it became. */
   held?: string;
+  /** The coworker that got work, and how many of this run's dollars went with it. */
+  delegated?: { to: string; share: number; later?: boolean };
   /** The host that it was kept from, since the run had read private data. */
   refusedHost?: string;
   /** The whole of a long reply, of which `text` has the first. */
@@ -37,12 +39,14 @@ export interface ToolStep extends Omit<ToolResult, "file"> {
 
 /** A run's whole state is its list of steps, so that any process can carry it on from the last one. */
 export type Step =
-  | ({ kind: "prompt" } & Prompt)
+  /** `privacy` is that of what the prompt holds. */
+  | ({ kind: "prompt"; privacy?: Privacy } & Prompt)
   | { kind: "model"; turn: Turn; charge: Charge }
   | ToolStep
   /** Errand's own word to the model. With a limit, it asks for the wrap-up. */
-  | { kind: "nudge"; text: string; limit?: LimitReason }
-  | { kind: "model_failure"; failure: ModelFailure };
+  | { kind: "nudge"; text: string; limit?: LimitReason | "over_budget" }
+  /** After one that `fellBack`, the fallback model answers. */
+  | { kind: "model_failure"; failure: ModelFailure; fellBack?: boolean };
 
 export interface StoredStep {
   position: number;
@@ -67,9 +71,12 @@ export const stepsOfKind = <Kind extends Step["kind"]>(steps: Step[], kind: Kind
 export const resultOf = (steps: Step[], callId: string): ToolStep | undefined =>
   stepsOfKind(steps, "tool").find((step) => step.callId === callId);
 
+export const isFallingBack = (step: Step): boolean => step.kind === "model_failure" && step.fellBack === true;
+
 /** What the model is sent next. Results follow their turn in the order of the calls, not the order they came in. */
 export function transcriptOf(steps: Step[]): Prompt {
-  const entries = steps.flatMap((step): Entry[] => {
+  const fellBackAt = steps.findIndex(isFallingBack);
+  const entries = steps.flatMap((step, index): Entry[] => {
     if (step.kind === "prompt") return step.entries;
     if (step.kind === "nudge") return [{ role: "user", text: step.text }];
     // Providers reject an empty turn in a transcript.
@@ -77,7 +84,9 @@ export function transcriptOf(steps: Step[]): Prompt {
     const results = step.turn.calls.map(
       ({ id }): Entry => ({ role: "tool", callId: id, text: resultOf(steps, id)?.text ?? "" }),
     );
-    return [{ role: "assistant", turn: step.turn }, ...results];
+    // One model's private fields mean nothing to another.
+    const turn = index < fellBackAt ? { ...step.turn, replay: undefined } : step.turn;
+    return [{ role: "assistant", turn }, ...results];
   });
   return { system: stepsOfKind(steps, "prompt")[0]?.system ?? "", entries };
 }
@@ -99,7 +108,14 @@ export const refusedHostsOf = (steps: Step[]): string[] => [
 
 /** The private mark of a run that has taken these steps. */
 export const privacyOf = (steps: Step[], fromStart?: Privacy): Privacy | undefined =>
-  morePrivate(fromStart, ...stepsOfKind(steps, "tool").map(({ privacy }) => privacy));
+  morePrivate(fromStart, ...steps.map((step) => ("privacy" in step ? step.privacy : undefined)));
+
+/** Whether the model has been given anything that a tool brought back, and may be obeying that. */
+export const hasReadOutside = (steps: Step[]): boolean =>
+  stepsOfKind(seenIn(steps), "tool").some(({ refused, shown, delegated }) => !refused && !shown && !delegated);
+
+export const delegatedIn = (steps: Step[]): NonNullable<ToolStep["delegated"]>[] =>
+  stepsOfKind(steps, "tool").flatMap(({ delegated }) => delegated ?? []);
 
 /** The source of a call that named no address. */
 export const SOME_PAGE = "the web";

@@ -1,23 +1,31 @@
-import type { Charge } from "./ledger.ts";
+import { type Charge, countedOf, UNPRICED_TOKENS_A_DOLLAR } from "./ledger.ts";
 import type { Price } from "./prices.ts";
 
-/** A model with no known price is capped by tokens: as many as the cost limit buys at $2 a million. */
-export const tokenCap = (maxUsd: number): number => Math.round(maxUsd * 500_000);
+/** What one run may still spend. */
+export interface Allowance {
+  maxUsd: number;
+  spent: Charge;
+  /** What is left of the tightest budget that it shares with other runs. */
+  room?: { usd: number; name: string };
+}
 
-/** How many output tokens a call with this input can ask for and keep the run within `maxUsd`. May be negative. */
-export function affordableOutput(price: Price | null, maxUsd: number, spent: Charge, inputTokens: number): number {
-  if (price && spent.usd !== null) {
-    return Math.floor((maxUsd - spent.usd - inputTokens * price.perInputToken) / price.perOutputToken);
+export const tokenCap = (maxUsd: number): number => Math.round(maxUsd * UNPRICED_TOKENS_A_DOLLAR);
+
+export const usdLeft = ({ maxUsd, spent, room }: Allowance): number =>
+  Math.min(maxUsd - countedOf(spent), room?.usd ?? Number.POSITIVE_INFINITY);
+
+/** How many output tokens a call with this input can ask for. May be negative, and is infinite for a free model. */
+export function affordableOutput(price: Price | null, allowance: Allowance, inputTokens: number): number {
+  const left = usdLeft(allowance);
+  if (price) {
+    const forOutput = left - inputTokens * price.perInputToken;
+    return forOutput === 0 && price.perOutputToken === 0 ? Infinity : Math.floor(forOutput / price.perOutputToken);
   }
-  const used = spent.tokens.input + spent.tokens.output;
-  // Where the provider has said what the calls so far cost, the rest is taken to cost the same by the token.
-  const bought = spent.usd && used ? Math.floor((used * maxUsd) / spent.usd) : Number.POSITIVE_INFINITY;
-  return Math.min(tokenCap(maxUsd), bought) - used - inputTokens;
+  // Where the provider has said what the calls so far cost, the rest is taken to cost no less by the token.
+  const { usd, tokens } = allowance.spent;
+  const soFar = usd ? (tokens.input + tokens.output) / usd || Infinity : Infinity;
+  return Math.floor(left * Math.min(UNPRICED_TOKENS_A_DOLLAR, soFar)) - inputTokens;
 }
 
-/** Whether a call whose greatest cost is already known keeps the run within `maxUsd`. */
-export function canAfford(most: Charge, maxUsd: number, spent: Charge): boolean {
-  if ((spent.usd ?? 0) + (most.usd ?? 0) > maxUsd) return false;
-  const isPriced = most.usd !== null && spent.usd !== null;
-  return isPriced || affordableOutput(null, maxUsd, spent, most.tokens.input) >= most.tokens.output;
-}
+/** For a call whose greatest cost is already known. */
+export const canAfford = (most: Charge, allowance: Allowance): boolean => countedOf(most) <= usdLeft(allowance);

@@ -1,11 +1,15 @@
 import type { Change } from "../store/store.ts";
 import type { Db } from "../store/tables.ts";
+import type { Draw } from "./caps.ts";
 import type { Tokens } from "./prices.ts";
 
 export interface Payer {
   runId: string;
   personId: string;
   automationId: string | null;
+  agentId?: string;
+  /** The tallies that a call counts toward. */
+  draws?: Draw[];
 }
 
 export interface Charge {
@@ -13,33 +17,53 @@ export interface Charge {
   /** Null when the price is unknown. */
   usd: number | null;
   estimated: boolean;
+  /** On a sum of calls of which only some have a price: what `countedOf` gives for them one by one. */
+  counted?: number;
 }
+
+/** A model with no known price is capped by tokens: as many as a limit buys at $2 a million. */
+export const UNPRICED_TOKENS_A_DOLLAR = 500_000;
+
+/** The dollars that a charge uses up of any limit. */
+export const countedOf = ({ usd, counted, tokens }: Charge): number =>
+  usd ?? counted ?? (tokens.input + tokens.output) / UNPRICED_TOKENS_A_DOLLAR;
 
 export const NO_CHARGE: Charge = { tokens: { input: 0, cached: 0, output: 0 }, usd: 0, estimated: false };
 
-const columnsOf = ({ tokens, usd, estimated }: Charge) => ({
-  input_tokens: tokens.input,
-  cached_tokens: tokens.cached,
-  output_tokens: tokens.output,
-  usd,
-  estimated,
+const columnsOf = (charge: Charge) => ({
+  input_tokens: charge.tokens.input,
+  cached_tokens: charge.tokens.cached,
+  output_tokens: charge.tokens.output,
+  usd: charge.usd,
+  counted: countedOf(charge),
+  estimated: charge.estimated,
 });
 
-/** Commit this before the call is sent. If it is never settled, the most that the call could cost stays charged. */
+/**
+ * Commit this before the call is sent. If it is never settled, the most that the call could cost stays charged. The
+ * commit fails, with an error that `passedCap` recognises, if it would take a tally past its ceiling.
+ */
 export const reserve =
   (id: string, payer: Payer, model: string, most: Charge): Change =>
   async ({ db, now }) => {
-    const { runId: run_id, personId: person_id, automationId: automation_id } = payer;
+    const { runId: run_id, personId: person_id, automationId: automation_id, agentId: agent_id, draws = [] } = payer;
+    const paidBy = { run_id, person_id, automation_id, agent_id, draws: JSON.stringify(draws) };
     await db
       .insertInto("spend")
-      .values({ id, at: now, run_id, person_id, automation_id, model, ...columnsOf(most) })
+      .values({ id, at: now, model, ...paidBy, ...columnsOf(most) })
       .execute();
   };
+
+export const passedCap = (error: unknown): boolean => (error as { constraint?: string })?.constraint === "within_caps";
 
 export const settle =
   (id: string, charge: Charge): Change =>
   async ({ db }) => {
-    await db.updateTable("spend").set(columnsOf(charge)).where("id", "=", id).execute();
+    await db
+      .updateTable("spend")
+      .set({ ...columnsOf(charge), settled: true })
+      .where("id", "=", id)
+      .execute();
   };
 
 export const addCharges = (a: Charge, b: Charge): Charge => ({
@@ -50,6 +74,8 @@ export const addCharges = (a: Charge, b: Charge): Charge => ({
   },
   usd: a.usd === null || b.usd === null ? null : a.usd + b.usd,
   estimated: a.estimated || b.estimated,
+  ...((a.usd === null || b.usd === null) &&
+    Boolean(a.usd || b.usd || a.counted || b.counted) && { counted: countedOf(a) + countedOf(b) }),
 });
 
 export async function spentOnRun(db: Db, runId: string): Promise<Charge> {

@@ -21,6 +21,20 @@ export interface AudioPrice {
   of(seconds: number, tokens: Tokens): number;
 }
 
+/** Dollars a million tokens, as an operator gives them. */
+export interface Rates {
+  input: number;
+  cached: number;
+  output: number;
+}
+
+export const priceAt = (rates: Rates): Price => ({
+  of: ({ input, cached, output }) =>
+    ((input - cached) * rates.input + cached * rates.cached + output * rates.output) / 1e6,
+  perInputToken: Math.max(rates.input, rates.cached) / 1e6,
+  perOutputToken: rates.output / 1e6,
+});
+
 const SAMPLE_TOKENS = 100_000;
 const SAMPLE_SECONDS = 60;
 

@@ -1,14 +1,16 @@
 import type { ColumnType, Generated, Kysely } from "kysely";
+import type { AgentTables } from "./agent-tables.ts";
 import type { Chat, Place, QuietHours } from "./shapes.ts";
+import type { SpendTables } from "./spend-tables.ts";
 
 /** Written as JSON text and read parsed. An `unknown` document gets its type from the folder that owns the table. */
-type Json<T = unknown> = ColumnType<T, string, string>;
+export type Json<T = unknown> = ColumnType<T, string, string>;
 
 type OptionalJson<T> = ColumnType<T | null, string | null | undefined, string | null>;
 
 export type Role = "owner" | "admin" | "member";
 export type AutomationState = "draft" | "active" | "paused" | "finished";
-export type RunMode = "slot" | "manual" | "trial" | "chat";
+export type RunMode = "slot" | "manual" | "trial" | "chat" | "handoff" | "task";
 export type RunStatus = "queued" | "running" | "waiting" | "completed" | "quiet" | "skipped" | "failed" | "cancelled";
 export type DeliveryKind = "result" | "reply" | "notice" | "redraw";
 export type DeliveryStatus = "held" | "pending" | "delivered" | "failed";
@@ -31,7 +33,7 @@ export type ApprovalStatus =
   | "replaced"
   | "cancelled";
 
-export interface Tables {
+export interface Tables extends AgentTables, SpendTables {
   workspace: { drafts_only: boolean; admins_approve_money: boolean };
   connections: {
     id: string;
@@ -54,12 +56,11 @@ export interface Tables {
     worked_at: Date | null;
     created_at: Date;
   };
-  agents: { id: string; role: string; toolbox: string[]; autonomy: 1 | 2 | 3 };
   kept_files: { automation_id: string; name: string; content: string; privacy: Privacy | null; written_at: Date };
   approvals: {
     id: string;
     run_id: string;
-    automation_id: string;
+    automation_id: string | null;
     /** Counts up as they are prepared. */
     position: Generated<string>;
     tool: string;
@@ -177,6 +178,8 @@ export interface Tables {
     signing_secret: string | null;
     /** Why Errand itself paused it, until a connection works. */
     suspended_for: string | null;
+    /** Failed runs in a row. */
+    failures: Generated<number>;
     second_hand: boolean;
     created_at: Date;
     deleted_at: Date | null;
@@ -202,6 +205,12 @@ export interface Tables {
     person_id: string;
     automation_id: string | null;
     version: number | null;
+    /** Set for an agent's work that belongs to no automation. */
+    definition: OptionalJson<unknown>;
+    agent_id: string | null;
+    agent_version: number | null;
+    /** Of all that it had read when it ended. */
+    privacy: Privacy | null;
     occurrence: string | null;
     parent_id: string | null;
     conversation: string | null;
@@ -231,20 +240,6 @@ export interface Tables {
     elapsed_ms: number;
   };
   files: { id: string; run_id: string; name: string; media_type: string; bytes: Uint8Array };
-  spend: {
-    id: string;
-    at: Date;
-    run_id: string;
-    person_id: string;
-    automation_id: string | null;
-    model: string;
-    estimated: boolean;
-    input_tokens: number;
-    cached_tokens: number;
-    output_tokens: number;
-    /** Null when the model's price is unknown, which is not the same as free. */
-    usd: number | null;
-  };
   inbox: {
     surface: string;
     key: string;

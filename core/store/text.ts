@@ -10,3 +10,13 @@ export function shorten(text: string, length: number): string {
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 export const count = (n: number, noun: string): string => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+/** Without case, accents or punctuation. An emoji is a word. */
+export const wordsOf = (text: string): string[] =>
+  text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]|\ufe0f/g, "")
+    .match(/[\p{L}\p{N}\p{M}]+|\p{So}/gu) ?? [];
+
+export const folded = (text: string): string => wordsOf(text).join(" ");

@@ -17,6 +17,8 @@ export interface ToolResult {
   data?: unknown;
   /** For a result that is private although its tool has no connection. */
   privacy?: Privacy;
+  /** The person has been shown what it did, in a message that code wrote. */
+  shown?: boolean;
   /** A write to the automation's own files, which is made when the run has succeeded. Empty content deletes. */
   keeps?: { name: string; content: string; privacy?: Privacy };
 }

@@ -1,16 +1,18 @@
 import { sql } from "kysely";
 import { wakeApprovals } from "../approvals/waking.ts";
 import { type Automation, selectBareAutomations } from "../automations/automations.ts";
+import type { Workshop } from "../automations/mounting.ts";
 import { formatInstant } from "../automations/times.ts";
 import { actionOf, button } from "../delivery/actions.ts";
 import { say, strong } from "../delivery/message.ts";
 import { tellAbout } from "../delivery/notices.ts";
 import { DUE_TIMES_CHANGED, releaseHeld } from "../delivery/outbox.ts";
+import { startDueTasks } from "../runs/missions.ts";
 import { followsSkip, liveRunsOf, type Occurrence, queueRuns } from "../runs/runs.ts";
 import type { Schedule } from "../schedule/index.ts";
 import { SECOND } from "../store/clock.ts";
 import { startLoop } from "../store/loop.ts";
-import type { Store, Tx } from "../store/store.ts";
+import type { Tx } from "../store/store.ts";
 import { planSlots, type SlotPlan } from "./catch-up.ts";
 import { resumeDue } from "./resuming.ts";
 
@@ -106,12 +108,13 @@ async function fireDue(tx: Tx): Promise<number> {
 }
 
 /** Sleeps until the earliest due time and fires it. Any number of processes may run one. */
-export function startDispatcher(store: Store): { stop(): Promise<void> } {
-  let earliest: Record<"slot" | "resumption" | "release" | "approval", Date | null> = {
+export function startDispatcher({ store, kits }: Workshop): { stop(): Promise<void> } {
+  let earliest: Record<"slot" | "resumption" | "release" | "approval" | "task", Date | null> = {
     slot: null,
     resumption: null,
     release: null,
     approval: null,
+    task: null,
   };
   const msUntil = (instant: Date | null): number =>
     instant ? instant.getTime() - store.clock.now().getTime() : Infinity;
@@ -122,12 +125,14 @@ export function startDispatcher(store: Store): { stop(): Promise<void> } {
       msUntil(earliest.resumption) <= 0 && (await store.transact(resumeDue)),
       msUntil(earliest.release) <= 0 && (await store.transact(releaseHeld)),
       msUntil(earliest.approval) <= 0 && (await store.transact(wakeApprovals)),
+      msUntil(earliest.task) <= 0 && (await store.transact((tx) => startDueTasks(tx, kits))),
     ];
     earliest = await store.db
       .selectFrom("automations")
       .select(({ fn }) => [fn.min("next_run_at").as("slot"), fn.min("resume_at").as("resumption")])
       .select(sql<Date | null>`(select min(held_until) from deliveries)`.as("release"))
       .select(sql<Date | null>`(select min(wake_at) from approvals)`.as("approval"))
+      .select(sql<Date | null>`(select min(wake_at) from tasks)`.as("task"))
       .executeTakeFirstOrThrow();
     if (handled.includes(0)) return CONTENDED_MS;
     return Math.min(...Object.values(earliest).map(msUntil), LONGEST_SLEEP_MS);

@@ -33,12 +33,15 @@ export function automationDocument({ core: { models }, person }: Actor, automati
     ...(task.kind === "agent"
       ? {
           instruction: task.text,
-          agent: task.agent,
+          agent: task.agentName,
+          model: definition.model ?? null,
           uses: task.uses.map(useInWords),
           repositories: task.repositories,
           hosts,
           approvers: approvers.map(({ name }) => name),
           mustProduce,
+          monthlyBudget: null,
+          dailyRuns: null,
           ...limits,
         }
       : { message: task.text }),
@@ -61,11 +64,14 @@ export function automationDocument({ core: { models }, person }: Actor, automati
 
 export function runDocument(run: RunRecord): object {
   const { id, automationId, version, mode, status, reason, explanation, headline, report, late } = run;
-  const { dueAt, startedAt, finishedAt } = run;
+  const { dueAt, startedAt, finishedAt, agentId, agentVersion, parentId } = run;
   return {
     id,
     automationId,
     version,
+    agentId,
+    agentVersion,
+    parentId,
     mode,
     status,
     reason,

@@ -21,7 +21,14 @@ interface Moment {
   detail?: string;
 }
 
-const MODES = { slot: "Due", manual: "Started by hand", trial: "Trial asked for", chat: "Asked in chat" };
+const MODES = {
+  handoff: "a hand-off",
+  task: "a task",
+  slot: "Due",
+  manual: "Started by hand",
+  trial: "Trial asked for",
+  chat: "Asked in chat",
+};
 
 const took = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
 

@@ -6,7 +6,7 @@ import { safeStem } from "../file-names.ts";
 import type { ToolContext, ToolResult } from "../tool.ts";
 
 const MAX_NAMESAKES = 50;
-const KNOWN_EXTENSION = /\.(csv|xlsx?|docx?|md|markdown|txt|pdf|png|jpe?g|webp|gif)\s*$/i;
+const KNOWN_EXTENSION = /\.(csv|xlsx?|docx?|md|markdown|html?|txt|pdf|png|jpe?g|webp|gif)\s*$/i;
 
 export const nameInput = z.string().max(200);
 

@@ -3,6 +3,7 @@ import type { PlainKit } from "../kit.ts";
 import { makeChart } from "./chart/make-chart.ts";
 import { makeDocument } from "./document/make-document.ts";
 import { createMakeImage } from "./make-image.ts";
+import { makePage } from "./make-page.ts";
 import { runJs } from "./script/run-js.ts";
 import { makeSpreadsheet } from "./spreadsheet/make-spreadsheet.ts";
 
@@ -18,6 +19,13 @@ export const createDocumentsKit = (): PlainKit => ({
   label: "documents",
   summary: "make Word, Markdown, Excel and CSV files",
   tools: [makeDocument, makeSpreadsheet],
+});
+
+export const createPagesKit = (): PlainKit => ({
+  name: "pages",
+  label: "web pages",
+  summary: "draft static web pages as HTML files",
+  tools: [makePage],
 });
 
 export const createImagesKit = (models: ModelGateway): PlainKit => ({

@@ -1,0 +1,60 @@
+import { actionOf, button } from "../delivery/actions.ts";
+import { note, paragraph, strong } from "../delivery/message.ts";
+import { tell } from "../delivery/notices.ts";
+import type { Person } from "../people/people.ts";
+import type { Tx } from "../store/store.ts";
+import type { Db } from "../store/tables.ts";
+import type { Kit } from "../tools/kit.ts";
+import { type Agent, agentName, findAgent, versionFor } from "./agents.ts";
+import { changeBlocks } from "./cards.ts";
+
+// An edit to a shared agent must not borrow other people's connections, so they stay on the old version until they accept.
+
+/** Taking tools away, or changing autonomy, lets it do nothing new. */
+const couldSteer = (before: Agent, after: Agent): boolean =>
+  (["role", "job", "model"] as const).some((aspect) => before[aspect] !== after[aspect]) ||
+  after.toolbox.some((kit) => !before.toolbox.includes(kit));
+
+/** The version that works for this person. */
+export const agentFor = async (db: Db, id: string, personId: string): Promise<Agent> =>
+  (await findAgent(db, id, versionFor(id, personId))) as Agent;
+
+/** With no version, they follow the latest again. */
+export async function movePin({ db }: Tx, agent_id: string, person_id: string, version?: number): Promise<void> {
+  await db
+    .deleteFrom("agent_pins")
+    .where((where) => where.and({ agent_id, person_id }))
+    .execute();
+  if (version) await db.insertInto("agent_pins").values({ agent_id, person_id, version }).execute();
+}
+
+/** Those with a connection of their own that it could use, or with a standing “Always”. */
+async function peopleAtStake({ db }: Tx, kits: Kit[], { toolbox }: Agent): Promise<string[]> {
+  const kinds = kits.flatMap((kit) => ("kinds" in kit && toolbox.includes(kit.name) ? kit.kinds : []));
+  const found = await db
+    .selectFrom("connections")
+    .select("owner_id as id")
+    .where("shared", "=", false)
+    .where((where) => where("kind", "=", where.fn.any(where.val(kinds.map(({ name }) => name)))))
+    .union(db.selectFrom("grants").select("granted_by as id"))
+    .execute();
+  return found.map(({ id }) => id);
+}
+
+/** Call before `after` is saved. */
+export async function pinOthers(tx: Tx, kits: Kit[], before: Agent, after: Agent, author: Person): Promise<void> {
+  await movePin(tx, after.id, author.id);
+  if (after.ownerId !== null || !couldSteer(before, after)) return;
+  for (const personId of await peopleAtStake(tx, kits, after)) {
+    if (personId === author.id) continue;
+    const theirs = await agentFor(tx.db, after.id, personId);
+    await movePin(tx, after.id, personId, theirs.version);
+    const blocks = [
+      paragraph(`${author.name} has changed `, strong(agentName(after.name)), ", which can act with what is yours."),
+      ...changeBlocks(kits, theirs, after),
+      note("For you it works as before until you accept this."),
+    ];
+    const buttons = [button("Accept", actionOf("agent_accept", after.id, after.version), "primary")];
+    await tell(tx, { personId, surface: "", message: { blocks, buttons } });
+  }
+}

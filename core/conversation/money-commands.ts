@@ -1,0 +1,111 @@
+import { DateTime } from "luxon";
+import { bullets, type Inline, note, paragraph, say, strong } from "../delivery/message.ts";
+import type { Actor } from "../operations/actor.ts";
+import { raiseCap, raiseLimitOf, type SetCap, setLimit } from "../operations/budgeting.ts";
+import { type Spending, usageOf } from "../operations/usage.ts";
+import { amountOf, type Cap, countsRuns, describeCap } from "../spend/caps.ts";
+import { formatUsd } from "../spend/ledger.ts";
+import type { CapKind } from "../store/spend-tables.ts";
+import type { Change } from "../store/store.ts";
+import { count } from "../store/text.ts";
+import type { Press } from "./presses.ts";
+import { just, privately, type Reply, withCard } from "./replies.ts";
+import { type Command, command } from "./typed.ts";
+
+const MOST_ROWS = 25;
+
+function costInWords({ usd, unpricedTokens }: Spending): string {
+  const tokens = `${count(unpricedTokens, "token")} at an unknown price`;
+  if (unpricedTokens === 0) return formatUsd(usd);
+  return usd > 0 ? `${formatUsd(usd)} and ${tokens}` : tokens;
+}
+
+const sumOf = (rows: Spending[]): Spending => ({
+  usd: rows.reduce((sum, { usd }) => sum + usd, 0),
+  unpricedTokens: rows.reduce((sum, { unpricedTokens }) => sum + unpricedTokens, 0),
+  runs: rows.reduce((sum, { runs }) => sum + runs, 0),
+});
+
+const capLine = (cap: Cap): string => `${countsRuns(cap) ? cap.used : amountOf(cap, cap.used)} of ${describeCap(cap)}`;
+
+async function usageReply(actor: Actor, when: string): Promise<Change<Reply>> {
+  const now = DateTime.fromJSDate(actor.core.store.clock.now(), { zone: "utc" });
+  const asked = /^last/i.test(when)
+    ? now.minus({ months: 1 }).toFormat("yyyy-MM")
+    : /^\d/.test(when)
+      ? when
+      : undefined;
+  const { month, automations, caps, people = [] } = await usageOf(actor, { month: asked });
+  const row = (name: Inline, spending: Spending): Inline[] => [
+    name,
+    ` · ${costInWords(spending)} · ${count(spending.runs, "run")}`,
+  ];
+  const rest = automations.slice(MOST_ROWS);
+  const rows = [
+    ...automations
+      .slice(0, MOST_ROWS)
+      .map((each) => row(each.id ? strong(each.title ?? "A deleted automation") : "Chat and tasks", each)),
+    ...(rest.length > 0 ? [row(`${rest.length} more`, sumOf(rest))] : []),
+  ];
+  const name = DateTime.fromISO(month, { locale: "en-US" }).toFormat("LLLL yyyy");
+  const byPerson = people.slice(0, MOST_ROWS).map((each) => `${each.name} ${formatUsd(each.usd)}`);
+  const blocks = [
+    paragraph(strong(`Your spend in ${name}: ${costInWords(sumOf(automations))}`)),
+    ...(rows.length > 0 ? [bullets(rows)] : []),
+    ...(people.length > 1 ? [paragraph(`By person: ${byPerson.join(" · ")}`)] : []),
+    ...(asked ? [] : [note(`Used: ${caps.flatMap((cap) => (cap.ceiling === null ? [] : capLine(cap))).join(" · ")}.`)]),
+  ];
+  return privately(actor, just({ message: { blocks } }), "usage");
+}
+
+const withCap =
+  (change: Change<SetCap>): Change<Reply> =>
+  async (tx) => {
+    const cap = await change(tx);
+    const words =
+      cap.ceiling === null
+        ? "That limit is off."
+        : `Now in force: ${describeCap(cap, cap.whose)}. What was skipped is not run again by itself.`;
+    return { message: say(words) };
+  };
+
+const setting =
+  (kindOf: (person: string) => CapKind): Command =>
+  async ({ actor }, person, amount) => {
+    const fields = {
+      kind: kindOf(person),
+      person: /^(everyone|each\s+person|)$/i.test(person) ? undefined : person,
+      amount,
+    };
+    return withCap(await setLimit(actor, fields));
+  };
+
+const SET = String.raw`(?:(?:set|change|raise|lower)\s+)?(?:the\s+|our\s+)?`;
+const WHOSE_AMOUNT = String.raw`(?:\s+(?:for|of)\s+(\S.{0,59}?))?(?:\s+to)?[\s:=]+(-?\$?\s?\d[\d.,]{0,15}?(?:\s*(?:\$|usd|dollars?))?|none|off|default)`;
+
+export const MONEY_COMMANDS: [RegExp, Command][] = [
+  command(
+    String.raw`(?:start\s+|show\s+)?(?:my\s+|our\s+)?(?:usage|spend(?:ing)?|costs?|budgets?)(?:\s+(?:for\s+|in\s+)?((?:this|last)\s+month|\d{4}-\d\d))?`,
+    ({ actor }, when) => usageReply(actor, when),
+  ),
+  command(
+    String.raw`${SET}(?:daily\s+)?chat\s+budget${WHOSE_AMOUNT}(?:\s+a\s+day)?`,
+    setting(() => "chat"),
+  ),
+  command(
+    String.raw`${SET}(?:workspace\s+)?(?:monthly\s+)?budget${WHOSE_AMOUNT}(?:\s+a\s+month)?`,
+    setting((person) => (person ? "person" : "workspace")),
+  ),
+  command(
+    String.raw`${SET}daily\s+runs${WHOSE_AMOUNT}`,
+    setting(() => "person_runs"),
+  ),
+];
+
+export const MONEY_PRESSES = {
+  async budget(actor, _kind, _subject, { action }) {
+    const [, kind, subject = "", amount] = action.split(":");
+    return withCap(await raiseCap(actor, kind as CapKind, subject, Number(amount)));
+  },
+  raise: async (actor, runId) => withCard(actor, await raiseLimitOf(actor, runId), "The limit is raised."),
+} satisfies Record<string, Press>;

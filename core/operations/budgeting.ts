@@ -1,0 +1,86 @@
+import { z } from "zod";
+import type { Automation } from "../automations/automations.ts";
+import { HIGHEST_LIMITS } from "../automations/definition.ts";
+import { isOwnersCap } from "../runs/cap-notices.ts";
+import { isLimit, LIMIT_FIELDS } from "../runs/explanations.ts";
+import { countsRuns, readCaps, setCap, type Tally } from "../spend/caps.ts";
+import { Refusal } from "../store/refusal.ts";
+import type { CapKind } from "../store/spend-tables.ts";
+import type { Change } from "../store/store.ts";
+import { checkAdmin } from "./access.ts";
+import { type Actor, record } from "./actor.ts";
+import { editAutomation } from "./editing.ts";
+import { getAutomation } from "./finding.ts";
+import { getRun } from "./history.ts";
+import { MOST_DOLLARS, numberIn, orNone, parseInput, text, wholeNumberIn } from "./input.ts";
+import { personCalled } from "./members.ts";
+import { automationOfRun } from "./resending.ts";
+
+/** A limit as it stands after a change. `whose` is a possessive, for `describeCap`. */
+export type SetCap = Tally & { whose: string };
+
+const CapFields = z.strictObject({
+  kind: z.enum(["workspace", "person", "chat", "person_runs"], "must be one of: workspace, person, chat, person_runs"),
+  /** Without one, it holds for everyone who has none of their own. */
+  person: text(100).optional(),
+  amount: orNone(numberIn(0, MOST_DOLLARS)),
+});
+
+async function standing(
+  { core }: Actor,
+  db: Actor["core"]["store"]["db"],
+  kind: CapKind,
+  subject: string,
+): Promise<Tally> {
+  const ceiling = Object.entries(core.caps).find(([name]) => name === kind)?.[1] ?? null;
+  return (await readCaps(db, [{ kind, subject, period: "", ceiling }]))[0] as Tally;
+}
+
+/** With `onlyUp`, a limit that is as high already stays. No amount brings the default back. */
+export async function setLimit(actor: Actor, fields: unknown, onlyUp = false): Promise<Change<SetCap>> {
+  checkAdmin(actor);
+  const { kind, person: name, amount } = parseInput(CapFields, fields);
+  if (countsRuns({ kind }) && amount !== null)
+    parseInput(z.object({ amount: wholeNumberIn(1, MOST_DOLLARS) }), { amount });
+  if (kind === "workspace" && name)
+    throw new Refusal("bad_input", "The workspace's budget is not one person's.", "person");
+  const person = name ? await personCalled(actor, name, "person") : undefined;
+  const subject = person?.id ?? "";
+  const whose = person?.id === actor.person.id ? "your" : `${person?.name ?? "each person"}'s`;
+  return async (tx) => {
+    const { ceiling } = await standing(actor, tx.db, kind, subject);
+    if (!onlyUp || (amount ?? 0) > (ceiling ?? Infinity)) {
+      await setCap(tx.db, kind, subject, amount);
+      await record(tx, actor, "cap.set", subject || "workspace", { kind, amount: amount ?? "default" });
+    }
+    return { ...(await standing(actor, tx.db, kind, subject)), whose };
+  };
+}
+
+/** What the button under a skip or a warning does. It never lowers. */
+export async function raiseCap(actor: Actor, kind: CapKind, subject: string, amount: number): Promise<Change<SetCap>> {
+  if (!isOwnersCap({ kind })) return setLimit(actor, { kind, person: subject || undefined, amount }, true);
+  const field = countsRuns({ kind }) ? "dailyRuns" : "monthlyBudget";
+  const present = (await getAutomation(actor, subject, "edit")).definition.limits[field];
+  const edit = await editAutomation(actor, subject, amount > (present ?? Infinity) ? { [field]: amount } : {});
+  return async (tx) => ({
+    kind,
+    subject,
+    period: "",
+    ceiling: (await edit(tx)).definition.limits[field] ?? null,
+    whose: "",
+  });
+}
+
+/** Doubles the limit that a run met, counted from what that run had, so that pressing twice doubles once. */
+export async function raiseLimitOf(actor: Actor, runId: string): Promise<Change<Automation>> {
+  const automation = await automationOfRun(actor, runId);
+  const { reason, definition } = await getRun(actor, runId);
+  if (!isLimit(reason) || !definition) throw new Refusal("conflict", "That run met no limit of its own.");
+  const field = LIMIT_FIELDS[reason];
+  const met = definition.limits[field];
+  if (met >= HIGHEST_LIMITS[field])
+    throw new Refusal("conflict", "That limit is as high as it goes. Ask for less, or split the work in two.");
+  const raised = Math.max(Math.min(2 * met, HIGHEST_LIMITS[field]), automation.definition.limits[field]);
+  return editAutomation(actor, automation.id, { [field]: raised });
+}

@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { type Autonomy, agentName, type Profile, SENDING_KITS } from "../agents/agents.ts";
+import { bareName, MAX_AGENT_NAME } from "../agents/naming.ts";
+import { Refusal } from "../store/refusal.ts";
+import { oneLine } from "../store/text.ts";
+import type { Core } from "./actor.ts";
+import { kitCalled, noSuchKit } from "./equipping.ts";
+import { emptiable, modelName, parseInput, text, wholeNumberIn, wordList, yesOrNo } from "./input.ts";
+
+export const MAX_ROLE = 100;
+export const MAX_CALL_WHEN = 200;
+export const MAX_JOB = 4000;
+
+/** "Note: …" and "me, …" have to go on meaning what they do. */
+const RESERVED =
+  /^(errand|me|us|you|it|all|everyone|workspace|team|agents?|tasks?|notes?|help|list|hi|hey|hello|please|yes|no|ok|thanks|remember|forget|remind|new)$/;
+
+/** The fields of an agent as people and programs give them. Whatever is left out stays as it is. */
+const AgentFields = z
+  .strictObject({
+    name: text(MAX_AGENT_NAME)
+      .overwrite((name) => oneLine(name).replace(/^@/, ""))
+      .regex(
+        /^\p{L}[\p{L}\p{N}\p{M}_-]*( [\p{L}\p{N}\p{M}_-]+){0,3}(?<![_-])$/u,
+        "must be up to four words of letters, digits and hyphens",
+      )
+      .refine((name) => !RESERVED.test(bareName(name)), "is a word that means something else to me. Choose another"),
+    role: text(MAX_ROLE).overwrite(oneLine),
+    callWhen: emptiable(MAX_CALL_WHEN).overwrite((words) => oneLine(words).replace(/^when /i, "")),
+    job: emptiable(MAX_JOB).overwrite((job) => job.replaceAll("\r\n", "\n")),
+    tools: wordList(30),
+    autonomy: wholeNumberIn(1, 3),
+    model: modelName,
+    takesHandOffs: yesOrNo,
+  })
+  .partial();
+
+const BLANK = { callWhen: "", job: "", toolbox: [], autonomy: 1, model: null, takesHandOffs: true };
+
+/** The one path from given fields to a profile, for creating and for editing. */
+export function profileFrom({ kits }: Core, fields: unknown, before?: Profile): Profile {
+  const { tools, ...given } = parseInput(AgentFields, fields);
+  const name = given.name ?? before?.name;
+  if (!name) throw new Refusal("bad_input", 'Give the agent a "name".', "name");
+  // A kit that this installation lacks is not shown, so nobody has chosen to take it away.
+  const absent = before?.toolbox.filter((held) => !kits.some((kit) => kit.name === held)) ?? [];
+  const named = tools?.map((word) => {
+    const kit = absent.find((held) => held === word.toLowerCase()) ?? kitCalled(kits, word)?.name;
+    if (kit) return kit;
+    throw noSuchKit(kits, word, "tools");
+  });
+  const autonomy = (given.autonomy ?? before?.autonomy ?? 1) as Autonomy;
+  const unseen = named?.length && autonomy < 3 ? absent : [];
+  const listed = named && [...new Set([...named, ...unseen])];
+  const isSame = listed?.length === before?.toolbox.length && listed?.every((kit) => before?.toolbox.includes(kit));
+  const toolbox = (!isSame && listed) || before?.toolbox || [];
+  const sending = toolbox.filter((kit) => SENDING_KITS.includes(kit));
+  if (autonomy === 3 && sending.length > 0)
+    throw new Refusal(
+      "forbidden",
+      `${agentName(name)} holds tools that send, publish or spend (${sending.join(", ")}), so it cannot act alone. Choose 1 or 2.`,
+      "autonomy",
+    );
+  const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+  return { ...BLANK, role: name, ...before, ...stated, name, toolbox, autonomy };
+}

@@ -1,0 +1,152 @@
+import { z } from "zod";
+import { MAX_NOTE, MAX_RULE, MAX_RULES, type Memory, selectMemories } from "../agents/memory.ts";
+import { isAdmin } from "../people/people.ts";
+import { shortId } from "../store/ids.ts";
+import { Refusal } from "../store/refusal.ts";
+import type { Change, Tx } from "../store/store.ts";
+import { folded, oneLine, shorten, storable, wordsOf } from "../store/text.ts";
+import { type Actor, record } from "./actor.ts";
+import { agentCalled } from "./agents.ts";
+import { parseInput, text } from "./input.ts";
+
+/** The two shares of a prompt are fixed, so that nobody's rules crowd out anybody else's. */
+const MAX_WORKSPACE_RULES = 15;
+const MAX_OWN_RULES = MAX_RULES - MAX_WORKSPACE_RULES;
+const MAX_NOTES = 200;
+
+export const EVERYONE = /^(the\s+)?(whole\s+)?(workspace|team|everyone|everybody|all|us)$/i;
+
+const MemoryFields = z.strictObject({
+  text: text(MAX_NOTE),
+  title: text(100).overwrite(oneLine).optional(),
+  /** "me", "workspace" or an agent's name. */
+  scope: text(60).default("me"),
+});
+
+const inReach = ({ core, person }: Actor) =>
+  selectMemories(core.store.db).where((where) => where("person_id", "is", null).or("person_id", "=", person.id));
+
+/** The workspace's and the actor's own, oldest first. */
+export const listMemories = (actor: Actor): Promise<Memory[]> => inReach(actor).execute();
+
+function checkMayChange({ person }: Actor, { personId }: Pick<Memory, "personId">): void {
+  if (personId === null && !isAdmin(person))
+    throw new Refusal(
+      "forbidden",
+      "Only an admin of Errand changes what holds for everyone. Ask one, or make it your own.",
+    );
+}
+
+/** By its id, or by words that only one has. A refusal quotes none of them, since others may read it. */
+export async function findMemory(actor: Actor, words: string): Promise<Memory> {
+  const all = await listMemories(actor);
+  const typed = wordsOf(shorten(words, MAX_RULE));
+  const nameOf = ({ title, text }: Memory): string => folded(title ?? text);
+  const exact = all.filter((memory) => [memory.id, nameOf(memory)].includes(typed.join(" ")));
+  const partly = all.filter(
+    (memory) => typed.length > 0 && typed.every((word) => ` ${nameOf(memory)}`.includes(` ${word}`)),
+  );
+  const [only, another] = exact.length > 0 ? exact : partly;
+  if (only && !another) return only;
+  const remedy = "Say “memory” to see them with their ids.";
+  throw another
+    ? new Refusal("ambiguous", `That fits several things that I remember. ${remedy}`)
+    : new Refusal("not_found", `I remember nothing like “${shorten(words, 80)}”. ${remedy}`);
+}
+
+function withText(memory: Memory, words: string): Memory {
+  if (memory.title) return { ...memory, text: words };
+  // A rule is one line of a list, so that it cannot pose as a heading there.
+  if (oneLine(words).length <= MAX_RULE) return { ...memory, text: oneLine(words) };
+  throw new Refusal(
+    "bad_input",
+    `A rule can have ${MAX_RULE} characters. Shorten it, or keep it as a note with “note TITLE: its text”.`,
+    "text",
+  );
+}
+
+/** What these fields would be remembered as, if the actor may save that. */
+export async function draftMemory(actor: Actor, fields: unknown): Promise<Memory> {
+  const { text, title = null, scope } = parseInput(MemoryFields, fields);
+  const isShared = EVERYONE.test(scope);
+  const agent = isShared || /^(me|myself|person)$/i.test(scope) ? undefined : await agentCalled(actor, scope);
+  const personId = isShared ? null : actor.person.id;
+  checkMayChange(actor, { personId });
+  return withText({ id: shortId(), personId, agentId: agent?.id ?? null, title, text, inferred: false }, text);
+}
+
+export async function draftCorrection(actor: Actor, words: string, correction: unknown): Promise<Memory> {
+  const memory = await findMemory(actor, words);
+  checkMayChange(actor, memory);
+  const given = parseInput(MemoryFields.pick({ text: true }), correction);
+  return withText({ ...memory, inferred: false }, given.text);
+}
+
+function checkRoom(others: Memory[], { personId, agentId, title }: Memory): void {
+  if (title) {
+    if (others.filter((other) => other.title).length < MAX_NOTES) return;
+    throw new Refusal(
+      "too_many",
+      `I keep at most ${MAX_NOTES} notes each for a person and the workspace. Forget one first.`,
+    );
+  }
+  const rules = Map.groupBy(
+    others.filter((other) => !other.title),
+    (rule) => rule.agentId,
+  );
+  const ofAgents = [...rules].flatMap(([id, some]) => (id && id === (agentId ?? id) ? some.length : []));
+  const most = personId ? MAX_OWN_RULES : MAX_WORKSPACE_RULES;
+  if ((rules.get(null)?.length ?? 0) + Math.max(0, ...ofAgents) < most) return;
+  throw new Refusal(
+    "too_many",
+    `An agent reads at most ${most} rules of ${personId ? "yours" : "the workspace"}. Say “memory”, and forget one first.`,
+  );
+}
+
+async function scopeOf({ db }: Tx, { personId }: Memory): Promise<Memory[]> {
+  await db.selectFrom("workspace").select("drafts_only").forNoKeyUpdate().execute();
+  return selectMemories(db)
+    .where("person_id", personId ? "=" : "is", personId)
+    .execute();
+}
+
+/** Saves a draft or a correction. The same rule again is one rule, and a note replaces the one with its title. */
+export const saveMemory =
+  (actor: Actor, memory: Memory): Change<Memory> =>
+  async (tx) => {
+    checkMayChange(actor, memory);
+    const scope = await scopeOf(tx, memory);
+    const keyOf = ({ agentId, title, text }: Memory): string =>
+      `${agentId} ${title ? "note" : "rule"} ${(title ?? text).toLowerCase()}`;
+    const same = scope.find(({ id }) => id === memory.id) ?? scope.find((other) => keyOf(other) === keyOf(memory));
+    if (!same) checkRoom(scope, memory);
+    const saved = { ...memory, id: same?.id ?? memory.id, inferred: memory.inferred && (same?.inferred ?? true) };
+    const { id, personId, agentId, title, text, inferred } = saved;
+    const columns = { title, text, inferred, folded: folded(`${title ?? ""} ${text}`) };
+    await tx.db
+      .insertInto("memories")
+      .values({ id, person_id: personId, agent_id: agentId, ...columns })
+      .onConflict((conflict) => conflict.column("id").doUpdateSet(columns))
+      .execute();
+    await record(tx, actor, "memory.save", id);
+    return saved;
+  };
+
+export async function forget(actor: Actor, words: string): Promise<Change<Memory>> {
+  const memory = await findMemory(actor, storable(words));
+  checkMayChange(actor, memory);
+  return async (tx) => {
+    await tx.db.deleteFrom("memories").where("id", "=", memory.id).execute();
+    await record(tx, actor, "memory.forget", memory.id);
+    return memory;
+  };
+}
+
+/** Their own rules and notes. Returns how many. */
+export const forgetPerson =
+  (actor: Actor): Change<number> =>
+  async (tx) => {
+    await record(tx, actor, "memory.forget", actor.person.id);
+    const gone = await tx.db.deleteFrom("memories").where("person_id", "=", actor.person.id).executeTakeFirst();
+    return Number(gone.numDeletedRows);
+  };

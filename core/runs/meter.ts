@@ -1,0 +1,170 @@
+import { DateTime } from "luxon";
+import { comingRuns, selectBareAutomations } from "../automations/automations.ts";
+import { DEFAULT_LIMITS } from "../automations/definition.ts";
+import type { Asking, Billed, Budget } from "../models/billing.ts";
+import type { ModelGateway } from "../models/gateway.ts";
+import type { ModelRequest } from "../models/transcript.ts";
+import { usdLeft } from "../spend/allowance.ts";
+import {
+  BUDGET_RUNNING_LOW,
+  type Cap,
+  countsRuns,
+  type DefaultCaps,
+  type Draw,
+  describeCap,
+  MONTHLY_KINDS,
+  monthOf,
+  readCaps,
+  readInFlight,
+  roomIn,
+  type Tally,
+  WARNING_SHARE,
+} from "../spend/caps.ts";
+import type { Db } from "../store/tables.ts";
+import { capOutcome, limitOutcome } from "./explanations.ts";
+import type { Journal } from "./journal.ts";
+import type { Postponed } from "./loop.ts";
+import type { LiveRun, Outcome } from "./runs.ts";
+import { delegatedIn, stepsOfKind } from "./steps.ts";
+
+/** Whose limits a run draws on, besides its own and the monthly budgets of the workspace and its person. */
+export interface Account {
+  automationId: string | null;
+  /** `spare_run` is an unattended run that is no slot, and gets only what the day's slots leave. */
+  daily: "chat" | "slot" | "spare_run" | "none";
+  /** Where its day begins and ends. */
+  zone: string;
+}
+
+interface Reading {
+  budget: Budget;
+  /** The budget with the least left. */
+  tightest: Cap;
+  /** A daily number of runs that has no place for this one. */
+  full?: Cap;
+}
+
+interface Clearance {
+  budget: Budget;
+  /** The money will not do for another call after this one. */
+  nearly?: "cost_limit" | "over_budget";
+}
+
+/** Holds one run to every limit on money. The ledger has the last word, since other runs spend between a reading and a call. */
+export interface Meter {
+  read(): Promise<Reading>;
+  /** Whether the next call can be made. `outrun` says that the ledger keeps refusing what a reading allowed. */
+  clear(models: ModelGateway, request: ModelRequest, outrun: boolean): Promise<Clearance | Outcome | Postponed>;
+  pay<Result>(
+    call: (asking: Asking) => Promise<Billed<Result>>,
+    signal: AbortSignal,
+    budget?: Budget,
+  ): Promise<Billed<Result>>;
+}
+
+const WAIT_FOR_ROOM_MS = 300;
+
+/** The person's scheduled model runs that are still to come before `end`. */
+async function slotsBefore(db: Db, personId: string, now: Date, end: Date): Promise<number> {
+  const coming = await selectBareAutomations(db)
+    .select("a.model_runs_a_day as most")
+    .where("a.owner_id", "=", personId)
+    .where("a.model_runs_a_day", ">", 0)
+    .where("a.next_run_at", "<=", end)
+    .execute();
+  return coming.flatMap((each) => comingRuns(each, now, each.most)).filter((slot) => slot <= end).length;
+}
+
+/** What is left of a run's own cost limit for its calls, once coworkers have had their shares. */
+export const ownLimitOf = ({ definition }: LiveRun, { steps }: Journal): number =>
+  delegatedIn(steps).reduce((left, { share }) => left - share, (definition?.limits ?? DEFAULT_LIMITS).maxCost);
+
+export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journal, account: Account): Meter {
+  const { store, steps } = journal;
+  const { personId } = run;
+  const { automationId, daily } = account;
+  const limits = run.definition?.limits ?? DEFAULT_LIMITS;
+  const day = DateTime.fromJSDate(run.dueAt, { zone: account.zone });
+  const today = day.toISODate() ?? "";
+  let latest: Cap[] = [];
+
+  function talliesNow(): Tally[] {
+    const period = monthOf(store.clock.now());
+    const hasCalled = journal.spent.tokens.input > 0 || stepsOfKind(steps, "model_failure").length > 0;
+    const isCounted = !hasCalled && (daily === "slot" || daily === "spare_run");
+    const { monthlyBudget = null, dailyRuns } = limits;
+    const tallies: (Tally | false)[] = [
+      // First in every draw, which keeps two commits from locking tallies in different orders.
+      { kind: "workspace", subject: "", period, ceiling: defaults.workspace },
+      { kind: "person", subject: personId, period, ceiling: null },
+      automationId !== null && { kind: "automation", subject: automationId, period, ceiling: monthlyBudget },
+      daily === "chat" && { kind: "chat", subject: personId, period: today, ceiling: defaults.chat },
+      isCounted && { kind: "person_runs", subject: personId, period: today, ceiling: defaults.person_runs },
+      isCounted &&
+        daily === "slot" && {
+          kind: "automation_runs",
+          subject: automationId ?? "",
+          period: today,
+          ceiling: dailyRuns ?? null,
+        },
+    ];
+    return tallies.filter((tally) => tally !== false);
+  }
+
+  async function read(): Promise<Reading> {
+    // Its own last reservation must not count against it.
+    if (journal.hasDeferred) await journal.save();
+    latest = await readCaps(store.db, talliesNow());
+    const claimed =
+      daily === "spare_run" && latest.some(countsRuns)
+        ? await slotsBefore(store.db, personId, store.clock.now(), day.endOf("day").toJSDate())
+        : 0;
+    const draws = latest.map(({ used: _used, warned: _warned, ...tally }): Draw => {
+      if (!countsRuns(tally)) return tally;
+      return { ...tally, amount: 1, ceiling: tally.ceiling === null ? null : tally.ceiling - claimed };
+    });
+    const tightest = latest.filter((cap) => !countsRuns(cap)).reduce((a, b) => (roomIn(b) < roomIn(a) ? b : a));
+    const budget = {
+      payer: { runId: run.id, personId, automationId, agentId: run.agent?.id, draws },
+      maxUsd: ownLimitOf(run, journal),
+      spent: journal.spent,
+      room: { usd: roomIn(tightest), name: describeCap(tightest) },
+    };
+    return { budget, tightest, full: latest.find((cap) => countsRuns(cap) && roomIn(cap) - claimed < 1) };
+  }
+
+  return {
+    read,
+
+    async clear(models, request, outrun) {
+      const { budget, tightest, full } = await read();
+      if (full) return capOutcome(full);
+      const { room, ...own } = budget;
+      const ownCalls = models.callsLeft(request, own);
+      if (ownCalls === 0) return limitOutcome("cost_limit", limits);
+      const isSqueezed = (room?.usd ?? 0) < usdLeft(own);
+      const calls = outrun ? 0 : isSqueezed ? models.callsLeft(request, budget) : ownCalls;
+      if (calls === ownCalls) return { budget, nearly: calls === 1 ? "cost_limit" : undefined };
+
+      // What other calls have reserved mostly comes back, so that is worth waiting for.
+      const { used, reserved } = await readInFlight(store.db, tightest, store.clock.now());
+      if (reserved > 0) return journal.save().then(() => ({ postponeMs: WAIT_FOR_ROOM_MS * (1 + Math.random()) }));
+      if (used < tightest.used && !outrun) return this.clear(models, request, outrun);
+      return calls === 0 ? capOutcome(tightest) : { budget, nearly: "over_budget" };
+    },
+
+    async pay(call, signal, budget) {
+      const billed = await call({
+        ...(budget ?? (await read()).budget),
+        signal: AbortSignal.any([journal.lease.signal, signal]),
+        commit: (change) => journal.save(change),
+      });
+      journal.charge(billed.charge, billed.settlement);
+      // Others may have spent meanwhile, so this errs on the early side. The watch looks at the real figure.
+      const isLow = ({ kind, ceiling, used, warned }: Cap): boolean =>
+        MONTHLY_KINDS.includes(kind) && !warned && (ceiling ?? Infinity) * WARNING_SHARE < used + limits.maxCost;
+      if (latest.some(isLow)) journal.defer(async (tx) => tx.hint(BUDGET_RUNNING_LOW));
+      return billed;
+    },
+  };
+}

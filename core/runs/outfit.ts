@@ -1,0 +1,150 @@
+import { sql } from "kysely";
+import { type Agent, agentName, STANDING_KITS, teamOf } from "../agents/agents.ts";
+import { type Recollection, recollectionOf, rulesInWords } from "../agents/memory.ts";
+import { namedIn } from "../agents/naming.ts";
+import { searchNotesTool } from "../agents/notes.ts";
+import { bindingsOf, findObstacle, type Mounted, mount, type Workshop } from "../automations/mounting.ts";
+import { type Coworker, coworkersOf } from "../automations/staffing.ts";
+import { connectionsOf } from "../connections/connections.ts";
+import type { ModelGateway } from "../models/gateway.ts";
+import type { DefaultCaps } from "../spend/caps.ts";
+import type { Db } from "../store/tables.ts";
+import type { Scrub } from "../tools/scrubbing.ts";
+import { isAction } from "../tools/tool.ts";
+import { assignTaskTool, type Delegator, handOffTool } from "./delegating.ts";
+import { NO_MODEL } from "./explanations.ts";
+import type { Journal } from "./journal.ts";
+import type { AgentRun, Outcome } from "./runs.ts";
+
+/** What agents work with, as `scripts/` wires it. */
+export interface Works extends Workshop {
+  models: ModelGateway | null;
+  caps: DefaultCaps;
+  failuresToPause: number;
+}
+
+/** An agent, ready for one run. The same for a slot, a hand-off, a task and a conversation. */
+export interface Outfit {
+  models: ModelGateway;
+  mounted: Mounted[];
+  scrub: Scrub;
+  team: Agent[];
+  /** Who it is and what it has been told to remember. It changes only when someone changes those. */
+  identity: string;
+  /** About its tools, for beside the task. */
+  notes: string[];
+}
+
+/** Providers take 128, and a run has two of its own. */
+const MAX_TOOLS = 126;
+
+export async function knowledgeOf(
+  db: Db,
+  personId: string,
+  agentId: string | null,
+): Promise<{ team: Agent[]; recollection: Recollection }> {
+  const query = sql<{ team: Agent[]; recollection: Recollection }>`
+    select ${teamOf(personId)} as team, ${recollectionOf(personId, agentId)} as recollection`;
+  return (await query.execute(db)).rows[0] as { team: Agent[]; recollection: Recollection };
+}
+
+/** A run keeps the version that it was queued with, but never a tool that the agent has lost since. */
+function whyStopped({ kits }: Workshop, { agent, definition }: AgentRun, live: Agent | undefined): Outcome | undefined {
+  const name = agentName(agent.name);
+  if (live?.state !== "active") {
+    const remedy = live ? `Say “resume agent ${live.name}”, or choose another agent.` : "Choose another agent.";
+    return {
+      status: "skipped",
+      reason: "agent_paused",
+      explanation: `${name} is ${live ? "paused" : "deleted"}. ${remedy}`,
+    };
+  }
+  const needed = [
+    ...STANDING_KITS.filter((kit) => agent.toolbox.includes(kit)),
+    ...definition.task.uses.map(({ kit }) => kit),
+  ];
+  const lost = kits.filter(
+    ({ name }) => needed.includes(name) && ![live, agent].every(({ toolbox }) => toolbox.includes(name)),
+  );
+  if (lost.length === 0) return undefined;
+  const explanation = `${name} no longer has ${lost.map(({ label }) => label).join(" or ")}. Say “agent ${live.name}” to see its tools, or choose another agent.`;
+  return { status: "skipped", reason: "agent_lost_tool", explanation };
+}
+
+const coworkerLine = ({ agent, brings }: Coworker): string =>
+  `${agent.name} (${brings.map(({ label }) => label).join(", ") || agent.role})`;
+
+/** Not offered to an agent with no tools, nor to one that lacks nothing, unless its person names a coworker. */
+async function coworkersFor({ store, kits }: Workshop, { agent, personId }: AgentRun, team: Agent[], named: Agent[]) {
+  const lacking = agent.toolbox.length > 0 ? kits.filter(({ name }) => !agent.toolbox.includes(name)) : [];
+  if (lacking.length + named.length === 0) return [];
+  const all = coworkersOf(kits, agent, team, await connectionsOf(store.db, personId), named);
+  return lacking.length > 0 ? all : all.filter((coworker) => named.includes(coworker.agent));
+}
+
+function notesOn(mounted: Mounted[], coworkers: Coworker[]): string[] {
+  const actions = mounted.filter(({ tool }) => isAction(tool)).map(({ tool }) => tool.name);
+  return [
+    mounted.some(({ tool, privacy }) => privacy || ["read_file", "search_notes"].includes(tool.name)) &&
+      mounted.some(({ tool }) => "reaches" in tool) &&
+      "Do any web reading first: once you have read private data (a connection, a note, a private file), you can open only the addresses in the task.",
+    actions.length > 0 &&
+      `These tools are held for a person's approval, so never say that they have happened: ${actions.join(", ")}.`,
+    coworkers.length > 0 &&
+      `Coworkers, only for a part that needs a tool which you lack, or that you are told to give them: ${coworkers.map(coworkerLine).join("; ")}.`,
+  ].filter((note) => typeof note === "string");
+}
+
+/** Or why the run cannot go on. Without `delegation`, it can give no work away. */
+export async function outfit(
+  works: Works,
+  run: AgentRun,
+  journal: Journal,
+  delegation?: Pick<Delegator, "terms" | "startedOutside" | "show">,
+): Promise<Outfit | Outcome> {
+  const { store, models } = works;
+  const { automationId, personId, definition, agent } = run;
+  if (!models) return { status: "failed", reason: "no_model", explanation: NO_MODEL };
+  const { team, recollection } = await knowledgeOf(store.db, personId, agent.id);
+  const stopped = whyStopped(
+    works,
+    run,
+    team.find(({ id }) => id === agent.id),
+  );
+  if (stopped) return stopped;
+
+  const assignment = { automationId: automationId ?? "", ownerId: personId, task: definition.task, agent };
+  const bindings = await bindingsOf(works, assignment);
+  // Other work takes whichever connections there are, and needs none of them.
+  const obstacle = automationId && journal.steps.length === 0 ? await findObstacle(store, bindings) : undefined;
+  if (obstacle)
+    return { status: "skipped", reason: "needs_connection", explanation: obstacle.problem, needs: obstacle.kit };
+  const { mounted: fromKits, scrub } = await mount(works, assignment, bindings);
+
+  const named = delegation ? namedIn(team, delegation.terms.instruction).filter(({ id }) => id !== agent.id) : [];
+  const coworkers = delegation ? await coworkersFor(works, run, team, named) : [];
+  const delegator = delegation && { ...delegation, run, journal, team, named };
+  const own = [
+    recollection.hasNotes && searchNotesTool(store.db, personId, agent.id),
+    delegator && coworkers.length > 0 && handOffTool(works, delegator),
+    delegator && (coworkers.length > 0 || delegator.show) && assignTaskTool(works, delegator),
+  ];
+  const mounted = [...fromKits, ...own.flatMap((tool) => (tool ? { tool } : []))];
+  if (mounted.length > MAX_TOOLS) {
+    const explanation = `It has ${mounted.length} tools, and a model takes at most ${MAX_TOOLS}. Switch some off on the page of their connection.`;
+    return { status: "failed", reason: "request_rejected", explanation };
+  }
+  const identity = [
+    `You are ${agentName(agent.name)}. Your role: ${agent.role}.`,
+    agent.job,
+    rulesInWords(recollection),
+  ];
+  return {
+    models: models.using(definition.model ?? agent.model),
+    mounted,
+    scrub,
+    team,
+    identity: identity.filter(Boolean).join("\n"),
+    notes: notesOn(mounted, coworkers),
+  };
+}

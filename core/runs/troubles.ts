@@ -1,0 +1,103 @@
+import type { Approval } from "../approvals/approvals.ts";
+import { suspend } from "../automations/suspending.ts";
+import { actionOf, button } from "../delivery/actions.ts";
+import { parseMarkdown } from "../delivery/markdown.ts";
+import { type Block, type Button, note, paragraph, say, strong } from "../delivery/message.ts";
+import { notYetTold, tellAbout } from "../delivery/notices.ts";
+import { startedByNote } from "../delivery/result-notices.ts";
+import type { Change, Tx } from "../store/store.ts";
+import { WEBHOOK } from "../store/surfaces.ts";
+import { actionCounts, presentActions } from "./actions.ts";
+import { reportCap } from "./cap-notices.ts";
+import type { Result } from "./composing.ts";
+import { deliverResult, tellOtherRequester, toOwner } from "./delivering.ts";
+import { isLimit } from "./explanations.ts";
+import { type AutomationRun, cancelRuns, followsSkip, type Outcome } from "./runs.ts";
+
+interface Telling {
+  /** False when the owner has heard of this cause already. */
+  isNews: boolean;
+  blocks: Block[];
+  buttons: Button[];
+}
+
+const SAID_ONCE = note(
+  "It stays on. Further runs are skipped for this without a word; say “usage” to see where things stand.",
+);
+
+async function aboutSkip(
+  tx: Tx,
+  run: AutomationRun,
+  { cap, needs, reason, explanation = "" }: Outcome,
+): Promise<Telling> {
+  const { id, automationId, personId, mode } = run;
+  if (cap) {
+    const notice = await reportCap(tx, cap, personId);
+    return { ...notice, blocks: [...notice.blocks, ...(mode === "slot" ? [SAID_ONCE] : [])] };
+  }
+  if (needs) {
+    const isSuspended = await suspend(tx, automationId, explanation);
+    const remark = `Nothing was spent.${isSuspended ? " It is suspended, and goes on by itself once that is fixed." : ""}`;
+    return {
+      isNews: true,
+      blocks: [note(remark)],
+      buttons: [button("Connect", actionOf("connect", needs), "primary")],
+    };
+  }
+  const isFirst = mode !== "slot" || !(await followsSkip(tx.db, automationId, id));
+  // An account that is out of credit stops all of a person's automations, and one word a day covers them.
+  const about = `credit ${tx.now.toISOString().slice(0, 10)}`;
+  const isNews = isFirst && (reason !== "out_of_credit" || (await notYetTold(tx, [personId], about)).length > 0);
+  return { isNews, blocks: [], buttons: [] };
+}
+
+function aboutFailure({ id, automationId }: AutomationRun, { reason }: Outcome, pausedAfter?: number): Telling {
+  const raise = isLimit(reason) ? [button("Raise limit", actionOf("raise", id))] : [];
+  if (!pausedAfter) return { isNews: true, blocks: [], buttons: raise };
+  return {
+    isNews: true,
+    blocks: [paragraph(`That makes ${pausedAfter} in a row, so I have paused it. It stays off until you turn it on.`)],
+    buttons: [
+      button("Fix with chat", actionOf("fix", id), "primary"),
+      ...raise,
+      button("Resume", actionOf("resume", automationId)),
+    ],
+  };
+}
+
+/** Tells the owner why a run has no result. `pausedAfter` is set when this failure has paused the automation. */
+export function reportTrouble(
+  run: AutomationRun,
+  outcome: Outcome,
+  result: Result,
+  actions: Approval[],
+  pausedAfter?: number,
+): Change {
+  const { automationId, definition, mode, input } = run;
+  const { status, explanation, report } = outcome;
+  const verb = status === "skipped" ? "was skipped" : "failed";
+  const waitingForFailures = definition.destinations.filter(
+    ({ surface, kind }) => surface === WEBHOOK || (definition.notify === "on_failure" && kind !== "direct"),
+  );
+  const audience = status === "failed" && mode !== "trial" ? waitingForFailures : [];
+  return async (tx) => {
+    if (pausedAfter) await cancelRuns(tx, automationId, "paused");
+    const { isNews, blocks, buttons } =
+      status === "skipped" ? await aboutSkip(tx, run, outcome) : aboutFailure(run, outcome, pausedAfter);
+    if (!isNews && !input.askedOn && actions.length === 0) return;
+    const message = {
+      blocks: [
+        paragraph(strong(definition.title), ` ${verb}. ${explanation}`),
+        ...blocks,
+        ...actionCounts(actions),
+        ...startedByNote(input.startedBy),
+      ],
+      buttons: [...buttons, button("Run again", actionOf(mode === "trial" ? "try" : "run", automationId))],
+    };
+    const thread = report ? { blocks: parseMarkdown(report) } : undefined;
+    const told = await tellAbout(tx, { ...toOwner(run), message, thread });
+    await presentActions(tx, run, actions, toOwner(run), told);
+    await tellOtherRequester(run, say(strong(definition.title), ` ${verb}. I have told its owner why.`))(tx);
+    await deliverResult(run, outcome, result, audience, { tell: "nothing" })(tx);
+  };
+}

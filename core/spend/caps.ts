@@ -1,0 +1,99 @@
+import { sql } from "kysely";
+import { after, MINUTE } from "../store/clock.ts";
+import type { CapKind } from "../store/spend-tables.ts";
+import type { Db } from "../store/tables.ts";
+import { count } from "../store/text.ts";
+import { formatUsd } from "./ledger.ts";
+
+// The limits that runs share. Each is a ceiling on a tally, which the ledger keeps for one subject and one period.
+
+export type DefaultCaps = Record<"workspace" | "chat" | "person_runs", number>;
+
+export interface Tally {
+  kind: CapKind;
+  /** The id of the person or the automation. Empty for the workspace. */
+  subject: string;
+  /** "2027-01" or "2027-01-13". */
+  period: string;
+  /** Null when there is no limit. */
+  ceiling: number | null;
+}
+
+/** With an `amount`, a call adds that instead of its cost. */
+export type Draw = Tally & { amount?: number };
+
+export interface Cap extends Tally {
+  /** Includes what is reserved for calls in flight. */
+  used: number;
+  warned: boolean;
+}
+
+/** Sent when a budget may have reached the point of warning. */
+export const BUDGET_RUNNING_LOW = "budget";
+export const WARNING_SHARE = 0.8;
+export const MONTHLY_KINDS: CapKind[] = ["workspace", "person", "automation"];
+
+/** A reservation older than this belongs to a call that a crash cut off, or one so slow that nobody should wait for it. */
+const LONGEST_FLIGHT_MS = 5 * MINUTE;
+
+/** In UTC, as providers bill. */
+export const monthOf = (instant: Date): string => instant.toISOString().slice(0, 7);
+
+export const countsRuns = ({ kind }: Pick<Tally, "kind">): boolean => kind.endsWith("_runs");
+
+export const roomIn = ({ ceiling, used }: Cap): number => Math.max((ceiling ?? Infinity) - used, 0);
+
+export const amountOf = (cap: Pick<Tally, "kind">, amount: number): string =>
+  countsRuns(cap) ? count(amount, "model run") : formatUsd(amount);
+
+/** Names the setting, as a person would change it. */
+export function describeCap(cap: Tally, whose = "your"): string {
+  const amount = amountOf(cap, cap.ceiling ?? 0);
+  return {
+    workspace: `the workspace's monthly budget of ${amount}`,
+    person: `${whose} monthly budget of ${amount}`,
+    automation: `the automation's monthly budget of ${amount}`,
+    chat: `${whose} chat budget of ${amount} a day`,
+    person_runs: `${whose} limit of ${amount} a day`,
+    automation_runs: `the automation's limit of ${amount} a day`,
+  }[cap.kind];
+}
+
+/** In the order given. A ceiling that has been set takes the place of the one given. */
+export async function readCaps(db: Db, tallies: Tally[]): Promise<Cap[]> {
+  const { rows } = await sql<Cap>`
+    select kind, subject, period, ceiling, used, coalesce(warned_at_ceiling = ceiling, false) as warned from (
+      select w.kind, w.subject, w.period, w.ordinality, coalesce(t.used, 0)::float8 as used, t.warned_at_ceiling,
+        coalesce(
+          (select amount from caps c where c.kind = w.kind and c.subject in (w.subject, '') order by c.subject desc limit 1),
+          w.ceiling) as ceiling
+      from rows from (json_to_recordset(${JSON.stringify(tallies)}) as (kind text, subject text, period text, ceiling float8))
+        with ordinality as w
+      left join tallies t using (period, kind, subject)
+    ) as found order by ordinality`.execute(db);
+  return rows;
+}
+
+/** With null, what applies to everyone applies again. */
+export async function setCap(db: Db, kind: CapKind, subject: string, amount: number | null): Promise<void> {
+  await (amount === null
+    ? db.deleteFrom("caps").where("kind", "=", kind).where("subject", "=", subject)
+    : db
+        .insertInto("caps")
+        .values({ kind, subject, amount })
+        .onConflict((conflict) => conflict.columns(["kind", "subject"]).doUpdateSet({ amount }))
+  ).execute();
+}
+
+/** A tally's `used`, and how much of that is reserved for calls in flight and will mostly come back. Read at one instant. */
+export async function readInFlight(db: Db, tally: Tally, now: Date): Promise<{ used: number; reserved: number }> {
+  const { kind, subject, period } = tally;
+  const { rows } = await sql<{ used: number; reserved: number }>`
+    select
+      coalesce((select used::float8 from tallies where (period, kind, subject) = (${period}, ${kind}, ${subject})), 0) as used,
+      coalesce(sum(s.counted), 0) as reserved
+    from runs r join spend s on s.run_id = r.id
+    where r.finished_at is null and not s.settled and s.at > ${after(now, -LONGEST_FLIGHT_MS)}
+      and s.draws::jsonb @> ${JSON.stringify([{ kind, subject, period }])}::jsonb`.execute(db);
+  return rows[0] ?? { used: 0, reserved: 0 };
+}
