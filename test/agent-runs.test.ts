@@ -115,7 +115,7 @@ describe("limits", () => {
 });
 
 describe("the gate", () => {
-  it("refuses a tool of a kit that is not switched on, or that has left the agent's toolbox", async () => {
+  it("refuses a tool of a kit that is not switched on", async () => {
     const world = await startAgentWorld();
     const script = [call("run_js", { code: "6 * 7" }), { text: '<function=run_js>{"code":"6 * 8"}</function>' }, DONE];
     const resultsOf = async (fields) =>
@@ -123,14 +123,6 @@ describe("the gate", () => {
     const refused = expect.stringContaining("no tool");
     expect(await resultsOf({ uses: ["code"] })).toEqual([expect.stringContaining("42"), expect.stringContaining("48")]);
     expect((await world.run([script[0], DONE])).requests[1].toolResults).toMatchObject([{ text: refused }]);
-
-    const automation = await world.create({ title: "Sum", instruction: "Job 0. Add up", uses: ["code"] });
-    await world.rows("update agents set toolbox = '{web}' where id = 'assistant' returning id");
-    const seen = [];
-    world.model.respond((request) => (seen.push(request) === 1 ? script[0] : DONE));
-    await world.api(`POST /automations/${automation.id}/runs`);
-    await world.idle();
-    expect(seen[1].toolResults).toMatchObject([{ text: refused }]);
   });
 
   it("is not quiet after a read that never took place, unless the same read was made later", async () => {

@@ -1,3 +1,4 @@
+import { SENDING_KITS } from "../core/agents/agents.ts";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { editConnection } from "../core/operations/connections.ts";
 import { isAction } from "../core/tools/tool.ts";
@@ -375,8 +376,9 @@ describe("autonomy", () => {
         [];
       if (tools.some(isAction)) sending.add(kit.name);
     }
+    expect(SENDING_KITS.toSorted()).toEqual([...sending].toSorted());
     for (const { name } of kits) {
-      const outcome = await world.rows(`update agents set toolbox = '{${name}}' where id = 'researcher'`).then(
+      const outcome = await world.rows(`update agent_versions set profile = profile || '{"toolbox": ["${name}"]}' where agent_id = 'researcher'`).then(
         () => "taken",
         ({ constraint }) => constraint,
       );
