@@ -81,7 +81,7 @@ describe("rules", () => {
     turns["I start at seven"] = [call("remember", { rule: "Starts work at 07:00" })];
     await chat.dm(mia, "remember I am in sales");
     const brief = await chat.dm(mia, "too wordy, as always");
-    expect(brief.plain).toContain("keep it as inferred");
+    expect(brief.plain).toContain("Inferred from what you said");
     const early = await chat.dm(mia, "I start at seven");
     expect((await runAs(mia, "assistant")).system).toMatch(
       /written by people.*\n- I am in sales\nInferred .*possibly wrong.*\n- Prefers brief answers\n- Starts work at 07:00$/,

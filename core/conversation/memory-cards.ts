@@ -25,9 +25,9 @@ export async function savedReply(actor: Actor, memory: Memory): Promise<Change<R
   return async (tx) => {
     const saved = await saveMemory(actor, memory)(tx);
     const { id, title, inferred } = saved;
-    const opening = inferred ? "I took this from what you said, and keep it as inferred" : "Remembered";
+    const opening = inferred ? "Inferred from what you said, and kept" : "Remembered,";
     const use = title ? "Agents search notes when they need them." : "Agents read it on every run.";
-    const blocks = [paragraph(`${opening}, for ${scope}:`), excerptOf(saved), note(`${use} Id: `, code(id))];
+    const blocks = [paragraph(`${opening} for ${scope}:`), excerptOf(saved), note(`${use} Id: `, code(id))];
     const right = inferred ? [button("That is right", actionOf("right", id), "primary")] : [];
     return { message: { blocks, buttons: [...right, button("Forget", actionOf("forget", id), "danger")] } };
   };

@@ -32,7 +32,7 @@ const AgentInput = z.object({
   callWhen: z.string().optional().describe('Ends "Call it in when"'),
   job: z.string().optional().describe("Its whole job description, addressed to it"),
   tools: z.string().optional().describe('All its kits, web too, with commas between; or "none"'),
-  autonomy: z.coerce.number().optional().describe("1: a yes for each action; 2: one yes a run; 3: no kit that sends"),
+  autonomy: z.coerce.number().optional().describe("1: a yes for each action; 2: one yes a run; 3: acts alone, so it can have no kit that sends"),
   model: z.string().optional(),
   takesHandOffs: z.boolean().optional(),
   rename: z.string().optional(),

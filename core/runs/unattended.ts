@@ -12,7 +12,7 @@ import type { Outfit } from "./outfit.ts";
 import type { AgentRun, Outcome } from "./runs.ts";
 import { delegatedIn, heldIn, type Step, wasAllRead } from "./steps.ts";
 
-const RULES = `You are carrying out one run of a saved task while its owner is away.
+const RULES = `You are carrying out one task by yourself, while its owner is away.
 - Do the task now, once. Errand does the scheduling and posts your result, so ignore any timing or "post to" words in the task. To tell an @handle that it names, write that handle.
 - Nobody can answer a question. Assume what is sensible, and say what you assumed.
 - Report only what you read or know. If you could not read something, say so and never guess it. Invent no extra work.

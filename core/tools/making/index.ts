@@ -23,7 +23,7 @@ export const createDocumentsKit = (): PlainKit => ({
 
 export const createPagesKit = (): PlainKit => ({
   name: "pages",
-  label: "web pages",
+  label: "HTML drafts",
   summary: "draft static web pages as HTML files",
   tools: [makePage],
 });
