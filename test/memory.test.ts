@@ -101,6 +101,10 @@ describe("rules", () => {
     expect(offer.plain).toMatch(/08:00.*In place of.*07:00/s);
     await chat.press(mia, offer, "Remember");
     expect((await saved()).at(-1)).toEqual(["Starts work at 08:00", false]);
+
+    turns["my hours no longer matter"] = [call("remember", { rule: "", replaces: "starts work" })];
+    await chat.press(mia, await chat.dm(mia, "my hours no longer matter"), "Forget");
+    expect(await saved()).toHaveLength(2);
   });
 
   it("never come from what a tool returned, a file or a colleague without the person's yes", async () => {
@@ -132,7 +136,15 @@ describe("rules", () => {
   it("leave sentences alone, and refuse what is too long, too many or unclear", async () => {
     const { chat, requests, saved } = await start();
     const { mia } = chat;
-    const sentences = ["remember to call Sam at 5", "remember when we spoke?", "forget it", "forget the weather part"];
+    const sentences = [
+      "remember to call Sam at 5",
+      "remember when we spoke?",
+      "remember every Friday at 4pm to send the timesheet",
+      "Remember the digest? Move it.",
+      "note the following: we need parking",
+      "forget it",
+      "forget the weather part",
+    ];
     for (const sentence of sentences) await chat.dm(mia, sentence);
     expect(requests.map(sentenceOf)).toEqual(sentences);
     expect((await chat.dm(mia, `remember ${"long ".repeat(130)}`)).plain).toMatch(/600 characters.*note TITLE/);

@@ -2,27 +2,44 @@ import { findByAgentName } from "../agents/naming.ts";
 import { paragraph, quote, strong } from "../delivery/message.ts";
 import { teamOfActor } from "../operations/agents.ts";
 import { draftCorrection, draftMemory, EVERYONE, findMemory } from "../operations/remembering.ts";
+import { parseSchedule } from "../schedule/index.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import { forgottenReply, memoryReply, savedReply } from "./memory-cards.ts";
 import { makeOffer } from "./offers.ts";
 import type { Press } from "./presses.ts";
 import { just, privately } from "./replies.ts";
-import { type Command, command, NotACommand } from "./typed.ts";
+import { type Command, command, NotACommand, type Typed } from "./typed.ts";
 
-/** "Remember to call Sam at 5" is a reminder, and "remember when we spoke?" is a question. */
-const IS_NO_RULE = /^(to\s(?!always\b|never\b)|(this|that|it)[.!]*$)|\?$/i;
+const LASTING = /^(that\s|(to\s+)?(always|never)\b)/i;
 
-const remember: Command = async ({ actor, explicit, addressee }, whom, words) => {
+/** "Remember to call Sam at 5" is a reminder, "remember when we spoke?" a question, and in a thread most are asides. */
+function isSentence({ actor, inThread }: Typed, words: string): boolean {
+  if (words.includes("?") || /^(this|that|it)[.!]*$/i.test(words)) return true;
+  if (LASTING.test(words)) return false;
+  if (inThread || /^to\s/i.test(words)) return true;
+  const [, timing] = /^(.{1,100}?)\sto\s/is.exec(words) ?? [];
+  return Boolean(
+    timing && parseSchedule(timing, { zone: actor.person.zone ?? "UTC", now: actor.core.store.clock.now() }).ok,
+  );
+}
+
+const remember: Command = async (typed, whom, words) => {
+  const { actor, explicit, addressee } = typed;
   const isScope =
     whom && (EVERYONE.test(whom) || /^me$/i.test(whom) || findByAgentName(await teamOfActor(actor), whom));
-  const text = (whom && !isScope ? `for ${whom}: ${words}` : words).replace(/^that\s+/i, "");
-  if (!explicit && IS_NO_RULE.test(text))
+  const said = whom && !isScope ? `for ${whom}: ${words}` : words;
+  if (!explicit && !isScope && isSentence(typed, said))
     throw new NotACommand("For a reminder say “remind me at 5 to call Sam”, and for a rule “remember that …”.");
+  const text = said.replace(/^that\s+/i, "");
   return savedReply(actor, await draftMemory(actor, { text, scope: isScope ? whom : addressee }));
 };
 
-const keepNote: Command = async ({ actor }, everyone, title, text) =>
-  savedReply(actor, await draftMemory(actor, { title, text, scope: everyone || undefined }));
+const keepNote: Command = async ({ actor, explicit, inThread }, everyone, title, text) => {
+  // "Please note the following: …" is said to whoever is listening.
+  if (!explicit && !everyone && (inThread || /^(that|to|this|the following|also|however)\b/i.test(title)))
+    throw new NotACommand("To keep a note, say “note TITLE: its text” outside a thread.");
+  return savedReply(actor, await draftMemory(actor, { title, text, scope: everyone || undefined }));
+};
 
 /** Words that fit nothing which is remembered may be about something else: "forget the weather part". */
 const orSentence =
@@ -33,10 +50,10 @@ const orSentence =
     throw change.code === "not_found" && !typed.explicit ? new NotACommand(change.message) : change;
   };
 
-const forgetOne: Command = async ({ actor, explicit, underResult }, words) => {
+const forgetOne: Command = async ({ actor, explicit, inThread }, words) => {
   if (/^(about\s+)?(it|this|that)$/i.test(words)) throw new NotACommand("Say “forget” and some words of the rule.");
   const memory = await findMemory(actor, words.replace(/^(that|about|the\s+(rule|note)(\s+(about|that))?)\s+/i, ""));
-  if (explicit || words.toLowerCase() === memory.id || !(underResult || memory.title || !memory.personId))
+  if (explicit || words.toLowerCase() === memory.id || !(inThread || memory.title || !memory.personId))
     return forgottenReply(actor, memory.id);
   // A few words can fit by chance, and these would be missed more than a rule of one's own.
   const blocks = [paragraph("Forget this?"), quote(memory.title ? `The note “${memory.title}”` : memory.text)];
@@ -61,7 +78,7 @@ export const MEMORY_COMMANDS: [RegExp, Command][] = [
   command(String.raw`memory\s+(\S.{0,199}?)`, orSentence(showOne)),
   REMEMBER,
   [
-    /^(?:new\s+|save\s+)?note\s+(?:for\s+(everyone|(?:the\s+)?(?:team|workspace))[\s,]+)?(?!that\b|to\b)([^\s:][^\n:]{0,99}):\s+(\S.*)$/is,
+    /^(?:new\s+|save\s+)?note\s+(?:for\s+(everyone|(?:the\s+)?(?:team|workspace))[\s,]+)?([^\s:][^\n:]{0,99}):\s+(\S.*)$/is,
     keepNote,
   ],
   command(String.raw`forget\s+(?:everything|all)(?:\s+(?:you\s+know\s+)?about\s+me)?`, async ({ actor }) =>
@@ -72,7 +89,7 @@ export const MEMORY_COMMANDS: [RegExp, Command][] = [
       "Forget all",
     ),
   ),
-  command(String.raw`forget[\s:]+(\S.{0,599}?)`, orSentence(forgetOne)),
+  command(String.raw`forget[\s:]+([^\s:].{0,599}?)`, orSentence(forgetOne)),
   [
     /^correct\s+([^\s:][^\n:]{0,199}):\s*(\S.*)$/is,
     orSentence(async ({ actor }, words, text) =>

@@ -18,10 +18,10 @@ import { privately, type Reply } from "./replies.ts";
 
 // What a model in a conversation can do about agents and memory, which is mostly to make an offer.
 
-type Shown = (change: Change<Reply>) => Change<ToolResult>;
+type Shown = (change: Change<Reply>, isWithheld?: boolean) => Change<ToolResult>;
 
 const RememberInput = z.object({
-  rule: z.string().describe("One sentence that stands alone. Empty to forget the one in replaces"),
+  rule: z.string().default("").describe("One sentence that stands alone. Leave out to forget the one in replaces"),
   scope: z.string().optional().describe('"me" (default), "workspace", or the one agent that it is for'),
   replaces: z.string().optional().describe("Words of a rule that this corrects"),
 });
@@ -32,7 +32,10 @@ const AgentInput = z.object({
   callWhen: z.string().optional().describe('Ends "Call it in when"'),
   job: z.string().optional().describe("Its whole job description, addressed to it"),
   tools: z.string().optional().describe('All its kits, web too, with commas between; or "none"'),
-  autonomy: z.coerce.number().optional().describe("1: a yes for each action; 2: one yes a run; 3: acts alone, so it can have no kit that sends"),
+  autonomy: z.coerce
+    .number()
+    .optional()
+    .describe("1: a yes for each action; 2: one yes a run; 3: acts alone, so it can have no kit that sends"),
   model: z.string().optional(),
   takesHandOffs: z.boolean().optional(),
   rename: z.string().optional(),
@@ -51,14 +54,15 @@ export const rememberTool = (actor: Actor, shown: Shown, isFirstHand: () => bool
       const was = old ? [note("In place of:"), quote(old.text)] : [];
       if (old && !text.trim()) {
         const blocks = [paragraph("Forget this?"), quote(old.text)];
-        return shown(privately(actor, makeOffer(actor, { kind: "forget", id: old.id }, blocks, "Forget")));
+        return shown(privately(actor, makeOffer(actor, { kind: "forget", id: old.id }, blocks, "Forget")), true);
       }
       const memory = await (old ? draftCorrection(actor, old.id, { text }) : draftMemory(actor, { text, scope }));
       if (isFirstHand() && memory.personId && !old)
         return shown(await savedReply(actor, { ...memory, inferred: true }));
       const question = paragraph(`Remember this for ${scopeInWords(await teamOfActor(actor), memory)}?`);
       const offer = makeOffer(actor, { kind: "memory", memory }, [question, quote(memory.text), ...was], "Remember");
-      return shown(old ? privately(actor, offer) : offer);
+      // The rule that it replaces may be another agent's.
+      return old ? shown(privately(actor, offer), true) : shown(offer);
     },
   });
 

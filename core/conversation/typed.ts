@@ -21,6 +21,8 @@ export interface Typed {
   topicId: string | null;
   /** In a result's thread, where words are more likely about the result than about automations. */
   underResult: boolean;
+  /** In any thread, where words are more likely said to whoever answers there. */
+  inThread?: boolean;
   /** The run whose result that is. */
   runId?: string | null;
   /** The id of the agent whose name came before the words. */
