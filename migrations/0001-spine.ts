@@ -114,11 +114,16 @@ const statements = [
     second_hand boolean not null check (not second_hand or state = 'draft'),
     suspended_for text check (suspended_for is null or state = 'paused'),
     failures integer not null default 0,
+    webhook_secret text,
+    events_due_at timestamptz,
+    events_ran_at timestamptz,
+    routine text,
     created_at timestamptz not null,
     deleted_at timestamptz,
     check (next_run_at is null or (state = 'active' and deleted_at is null))
   )`,
   `create index automations_due on automations (next_run_at) where next_run_at is not null`,
+  `create index automations_owing_events on automations (events_due_at) where events_due_at is not null`,
   `create index automations_resuming on automations (resume_at) where resume_at is not null`,
   `create index automations_with_calendar on automations (calendar_read_at) where calendar_read_at is not null`,
   `create index automations_using_model on automations (owner_id) include (id, model_runs_a_day) where model_runs_a_day > 0`,
@@ -148,7 +153,7 @@ const statements = [
 
   `create table runs (
     id text primary key,
-    mode text not null check (mode in ('slot', 'manual', 'trial', 'chat', 'handoff', 'task')),
+    mode text not null check (mode in ('slot', 'manual', 'trial', 'chat', 'handoff', 'task', 'event', 'check', 'step')),
     person_id text not null references people,
     automation_id text references automations on delete cascade,
     version integer,
@@ -176,6 +181,7 @@ const statements = [
   )`,
   `create index runs_of_automation on runs (automation_id, id)`,
   `create index runs_live on runs (automation_id) where finished_at is null`,
+  `create index runs_of_workflow on runs (parent_id) where mode = 'step'`,
   `create index runs_of_person on runs (person_id, id)`,
   `create index runs_of_conversation on runs (conversation, id) where conversation is not null`,
 

@@ -15,9 +15,13 @@ import { createCode } from "../core/people/linking.ts";
 import { ensureOwner } from "../core/people/people.ts";
 import { createSignInLink } from "../core/people/sessions.ts";
 import { createAgentExecutor } from "../core/runs/agent-executor.ts";
+import { createCommandExecutor } from "../core/runs/command-executor.ts";
 import { createHandOffAction } from "../core/runs/delegating.ts";
+import { withEvents } from "../core/runs/event-runs.ts";
 import { messageExecutor } from "../core/runs/message-executor.ts";
 import { createRunner } from "../core/runs/runner.ts";
+import { createWorkflowExecutor } from "../core/runs/workflow-executor.ts";
+import { goOnAction } from "../core/runs/workflow-stages.ts";
 import type { Clock } from "../core/store/clock.ts";
 import { Refusal } from "../core/store/refusal.ts";
 import { startSoleListener } from "../core/store/sole-listener.ts";
@@ -26,11 +30,12 @@ import { startWorker, type Worker } from "../core/store/worker.ts";
 import { createHolidayReader } from "../core/tools/calendar/holiday-calendar.ts";
 import { startBudgetWatch } from "../core/triggers/budget-watch.ts";
 import { startDispatcher } from "../core/triggers/dispatcher.ts";
+import { startWatching } from "../core/triggers/watching.ts";
 import { createDashboard } from "../dashboard/app.tsx";
 import { createWebSurface } from "../dashboard/web-chat/surface.ts";
 import { serveControl } from "./control.ts";
 import { startHousekeeping } from "./housekeeping.ts";
-import { createKits } from "./kits.ts";
+import { createKits, sourcesFor } from "./kits.ts";
 import { createBots, createCouriers } from "./outlets.ts";
 import { publicUrlOf, type Settings } from "./settings.ts";
 import { createLog, openStorage } from "./storage.ts";
@@ -46,7 +51,7 @@ export interface App {
   stop(): Promise<void>;
 }
 
-const PLACES = { inbox: 16, chat: 16, plainRuns: 32, actions: 16, deliveries: 64 };
+const PLACES = { inbox: 16, chat: 16, plainRuns: 32, commands: 8, actions: 16, deliveries: 64 };
 
 /** Each kind of work has places of its own, so that a hung model delays no reminder, button or delivery. */
 function startWorkers(core: Core, concurrency: number): Worker[] {
@@ -56,8 +61,21 @@ function startWorkers(core: Core, concurrency: number): Worker[] {
   return [
     startDispatcher(core),
     startBudgetWatch(store),
-    startWorker(store, "model_run", concurrency, createRunner(store, createAgentExecutor(core))),
-    startWorker(store, "plain_run", PLACES.plainRuns, createRunner(store, messageExecutor)),
+    startWorker(store, "model_run", concurrency, createRunner(store, withEvents(core, createAgentExecutor(core)))),
+    startWorker(store, "plain_run", PLACES.plainRuns, createRunner(store, withEvents(core, messageExecutor))),
+    startWorker(
+      store,
+      "command_run",
+      PLACES.commands,
+      createRunner(store, withEvents(core, createCommandExecutor(core))),
+    ),
+    startWorker(
+      store,
+      "workflow_run",
+      PLACES.plainRuns,
+      createRunner(store, withEvents(core, createWorkflowExecutor(core))),
+    ),
+    startWatching(core),
     startWorker(
       store,
       "action",
@@ -104,7 +122,10 @@ export async function startApp(settings: Settings, clock: Clock): Promise<App> {
     models,
     kits,
     fillHolidays: createHolidayReader(settings.allowedHosts),
-    ownActions: [createHandOffAction({ store, kits })],
+    ownActions: [createHandOffAction({ store, kits }), goOnAction],
+    sources: sourcesFor(settings, store, surfaces),
+    watchedFolders: settings.watchedFolders,
+    allowsCommands: settings.allowsCommands,
     caps: settings.caps,
     failuresToPause: settings.failuresToPause,
     publicUrl: publicUrlOf(settings, port),

@@ -16,6 +16,7 @@ const REMEMBER_EVENTS_DAYS = 7;
 const KEEP_QUESTIONS_DAYS = 7;
 /** Longer than the period of any budget. */
 const REMEMBER_TOLD_DAYS = 40;
+const KEEP_EVENTS_DAYS = 90;
 const PURGED_AT_ONCE = 100;
 
 async function tidy({ db, clock, maintain }: Store): Promise<void> {
@@ -30,6 +31,15 @@ async function tidy({ db, clock, maintain }: Store): Promise<void> {
   await db.deleteFrom("told").where("at", "<", daysAgo(REMEMBER_TOLD_DAYS)).execute();
   const pastUndoing = db.selectFrom("automations").select("id").where("deleted_at", "<", daysAgo(UNDO_DELETE_DAYS));
   await db.deleteFrom("automations").where("id", "in", pastUndoing.limit(PURGED_AT_ONCE)).execute();
+  const oldEvents = db
+    .selectFrom("events")
+    .select("id")
+    .where("at", "<", daysAgo(KEEP_EVENTS_DAYS))
+    .where("status", "not in", ["checking", "accepted"]);
+  await db
+    .deleteFrom("events")
+    .where("id", "in", oldEvents.limit(50 * PURGED_AT_ONCE))
+    .execute();
   await forgetOldOverheard(db, clock.now());
   await maintain();
 }

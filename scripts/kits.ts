@@ -7,12 +7,15 @@ import { createCalendarKit } from "../core/tools/calendar/kit.ts";
 import { createChatKit } from "../core/tools/chat/kit.ts";
 import { createGitHubKit } from "../core/tools/github/index.ts";
 import type { Kit } from "../core/tools/kit.ts";
+import { readSender } from "../core/tools/mail/account.ts";
 import { createEmailKit } from "../core/tools/mail/kit.ts";
 import { createMailboxKit } from "../core/tools/mailbox/index.ts";
 import { createCodeKit, createDocumentsKit, createImagesKit, createPagesKit } from "../core/tools/making/index.ts";
 import { createMcpKit } from "../core/tools/mcp/index.ts";
 import { createSocialKit } from "../core/tools/social/index.ts";
 import { createSqlKit } from "../core/tools/sql/index.ts";
+import { createSources } from "../core/tools/watching/index.ts";
+import type { Sources } from "../core/tools/watching/source.ts";
 import { createWebKit } from "../core/tools/web/index.ts";
 import type { Settings } from "./settings.ts";
 
@@ -36,3 +39,17 @@ export function createKits(settings: Settings, store: Store, surfaces: Surfaces,
     createFilesKit(store),
   ];
 }
+
+export const sourcesFor = (
+  { allowedHosts, oauth, mail, watchedFolders }: Settings,
+  store: Store,
+  surfaces: Surfaces,
+): Sources =>
+  createSources({
+    store,
+    surfaces,
+    allowedHosts,
+    mailbox: { allowedHosts, google: oauth.google, microsoft: oauth.microsoft },
+    ownAddress: mail ? readSender(mail.from).address : undefined,
+    roots: async () => watchedFolders,
+  });

@@ -87,6 +87,8 @@ export const Environment = z.object({
   ERRAND_MIN_INTERVAL_SECONDS: whole(1, 86_400).default(60),
   ERRAND_MIN_MODEL_INTERVAL_SECONDS: whole(1, 86_400).default(1800),
   ERRAND_ALLOW_HOSTS: z.string().default(""),
+  ERRAND_WATCH_FOLDERS: z.string().default(""),
+  ERRAND_ALLOW_COMMANDS: z.stringbool("must be true or false").default(false),
   ERRAND_LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent").default("info"),
 });
 
@@ -116,10 +118,14 @@ export interface Settings {
   failuresToPause: number;
   shortestSeconds: { agent: number; message: number };
   allowedHosts: AllowedHost[];
+  watchedFolders: string[];
+  allowsCommands: boolean;
   logLevel: string;
 }
 
 const bad = (message: string): Refusal => new Refusal("bad_setting", message);
+
+const pathOf = (typed: string): string => resolve(typed.replace(/^~(?=$|\/)/, homedir()));
 
 function slackOf(given: Given): SlackSettings | null {
   const { SLACK_BOT_TOKEN: botToken, SLACK_APP_TOKEN: appToken, SLACK_SIGNING_SECRET: signingSecret } = given;
@@ -196,7 +202,7 @@ export function readSettings(env: NodeJS.Dict<string>): Settings {
     port: given.PORT,
     publicUrl: given.ERRAND_URL && new URL(given.ERRAND_URL).origin,
     databaseUrl: given.DATABASE_URL,
-    dataFolder: resolve(given.ERRAND_DATA_DIR?.replace(/^~(?=$|\/)/, homedir()) ?? defaultFolder),
+    dataFolder: pathOf(given.ERRAND_DATA_DIR ?? defaultFolder),
     secret: given.ERRAND_SECRET,
     apiKey: given.ERRAND_API_KEY,
     model: modelOf(given),
@@ -220,6 +226,8 @@ export function readSettings(env: NodeJS.Dict<string>): Settings {
     concurrency: given.ERRAND_CONCURRENCY,
     shortestSeconds: { agent: given.ERRAND_MIN_MODEL_INTERVAL_SECONDS, message: given.ERRAND_MIN_INTERVAL_SECONDS },
     allowedHosts: allowedHostsOf(given.ERRAND_ALLOW_HOSTS),
+    watchedFolders: given.ERRAND_WATCH_FOLDERS.split(",").flatMap((path) => (path.trim() ? pathOf(path.trim()) : [])),
+    allowsCommands: given.ERRAND_ALLOW_COMMANDS,
     logLevel: given.ERRAND_LOG_LEVEL,
   };
 }

@@ -32,6 +32,7 @@ export interface Approval {
   expiresAt: Date;
   createdAt: Date;
   runMode: RunMode;
+  parentId: string | null;
   /** Its run's, if the automation has been changed since. */
   earlierDefinition: Definition | null;
   ownerId: string;
@@ -87,6 +88,7 @@ export const selectApprovals = (db: Db) =>
       "decider.name as deciderName",
       "editor.name as editorName",
       "r.mode as runMode",
+      "r.parent_id as parentId",
       sql`(select definition from automation_versions where automation_id = a.id and version = r.version and version <> a.version)`.as(
         "earlierDefinition",
       ),

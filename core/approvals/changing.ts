@@ -1,5 +1,6 @@
 import { redraw } from "../delivery/redrawing.ts";
 import type { Tx } from "../store/store.ts";
+import type { Db } from "../store/tables.ts";
 import { type Approval, approvalsOfRun, lockApprovalsOf, type Revision, updateApprovals } from "./approvals.ts";
 import { approvalCard, cardsFor } from "./cards.ts";
 
@@ -29,6 +30,8 @@ export async function change(tx: Tx, locked: Approval[], revision: Revision): Pr
   if (revision.status === "approved")
     for (const { id, automationId } of changed)
       tx.enqueue({ queue: "action", data: { approvalId: id }, key: automationId ?? first.runId });
+  if (first.runMode === "step" && first.parentId)
+    tx.enqueue({ queue: "workflow_run", data: { runId: first.parentId }, key: first.parentId });
   return changed;
 }
 
@@ -51,11 +54,20 @@ export async function endAll(
 
 const UNFINISHED = ["prepared", "pending", "scheduled", "failed"] as const;
 
+/** The runs of its workflow's steps, which belong to no automation themselves. */
+export const stagesOf = (db: Db, automationId: string) =>
+  db
+    .selectFrom("runs as stage")
+    .innerJoin("runs as whole", "whole.id", "stage.parent_id")
+    .select("stage.id")
+    .where("stage.mode", "=", "step")
+    .where("whole.automation_id", "=", automationId);
+
 export async function cancelApprovals(tx: Tx, automationId: string): Promise<void> {
   const found = await tx.db
     .selectFrom("approvals")
     .select("run_id")
-    .where("automation_id", "=", automationId)
+    .where((where) => where("automation_id", "=", automationId).or("run_id", "in", stagesOf(tx.db, automationId)))
     .where("status", "in", UNFINISHED)
     .execute();
   await endAll(tx, found, ({ status }) => UNFINISHED.some((each) => each === status), "cancelled");

@@ -85,7 +85,7 @@ export async function addGrant({ db, now }: Tx, approval: Approval): Promise<voi
 
 /** What a person had in mind when they granted something. */
 export const endsGrants = (before: Definition, after: Definition): boolean =>
-  !isDeepStrictEqual([before.task, before.schedule], [after.task, after.schedule]);
+  !isDeepStrictEqual([before.task, before.schedule, before.triggers], [after.task, after.schedule, after.triggers]);
 
 /** Returns how many. They can be kept after all until the next such change. */
 export async function lapseGrants({ db }: Tx, automationId: string, version: number): Promise<number> {

@@ -3,6 +3,7 @@ import { type RawBuilder, sql } from "kysely";
 import { DUE_TIMES_CHANGED } from "../delivery/outbox.ts";
 import { circlesReachedBy } from "../people/permissions.ts";
 import { calendarUrlOf, nextFirings } from "../schedule/index.ts";
+import { isSpendOf } from "../spend/ledger.ts";
 import { after } from "../store/clock.ts";
 import { shortId } from "../store/ids.ts";
 import { Refusal } from "../store/refusal.ts";
@@ -10,6 +11,7 @@ import type { Chat } from "../store/shapes.ts";
 import type { Tx } from "../store/store.ts";
 import type { AutomationState, Db } from "../store/tables.ts";
 import { type Definition, modelRunsADay } from "./definition.ts";
+import { syncWatchers } from "./watchers.ts";
 
 export interface Automation {
   id: string;
@@ -35,6 +37,8 @@ export interface Automation {
   deletedAt: Date | null;
   /** The chats whose latest result failed. Some may no longer be destinations: `troublesOf` leaves those out. */
   failedChats?: FailedChat[] | null;
+  /** Why a watcher of its cannot look, once its owner has been told. */
+  watchProblem?: string | null;
   /** Of a draft: what its latest trial cost, if that is known. */
   trialUsd?: number | null;
   /** Straight after a change: how many "Always" it has ended. */
@@ -84,20 +88,24 @@ const FAILED_CHATS: RawBuilder<FailedChat[] | null> = sql`(
   ) as latest where reason is not null)`;
 
 const TRIAL_USD: RawBuilder<number | null> = sql`case when a.state = 'draft' then (
-  select sum(usd) from spend where run_id = (
-    select id from runs where automation_id = a.id and status in ('completed', 'quiet') order by id desc limit 1)
-  having count(usd) = count(*)) end`;
+  select sum(usd) from spend, (
+    select id from runs where automation_id = a.id and status in ('completed', 'quiet') order by id desc limit 1) as trial
+  where ${isSpendOf(sql`trial.id`)} having count(usd) = count(*)) end`;
 
 export const selectAutomations = (db: Db) =>
   selectBareAutomations(db)
     .select([FAILED_CHATS.as("failedChats"), TRIAL_USD.as("trialUsd")])
+    .select(sql`(select min(problem) from watchers where automation_id = a.id)`.as("watchProblem"))
     .$castTo<Automation>();
 
 /** It is off, and its latest runs failed. */
 export const hasFailedOut = ({ state, failures }: Automation): boolean => state === "paused" && failures > 0;
 
 export const needsAttention = (automation: Automation): boolean =>
-  automation.suspendedFor !== null || hasFailedOut(automation) || troublesOf(automation).length > 0;
+  automation.suspendedFor !== null ||
+  Boolean(automation.watchProblem) ||
+  hasFailedOut(automation) ||
+  troublesOf(automation).length > 0;
 
 export const troublesOf = ({ definition, failedChats }: Automation): (FailedChat & { destination: Chat })[] =>
   definition.destinations.flatMap((destination) => {
@@ -114,6 +122,13 @@ export async function lockAutomation(tx: Tx, id: string): Promise<Automation | u
   return findAutomation(tx.db, id);
 }
 
+/** The same in one statement, for where every event passes. */
+export async function lockBareAutomation(tx: Tx, id: string): Promise<Automation | undefined> {
+  const locked = await selectBareAutomations(tx.db).where("a.id", "=", id).forNoKeyUpdate("a").executeTakeFirst();
+  // A version committed while the statement waited is not visible to it.
+  return locked?.definition === null ? lockBareAutomation(tx, id) : locked;
+}
+
 /** The slots that will run if it is on, or once it is: none that was skipped, and none before a pause ends. */
 export function comingRuns(
   {
@@ -128,9 +143,11 @@ export function comingRuns(
   return schedule ? nextFirings(schedule, skippedThrough && skippedThrough > from ? skippedThrough : from, count) : [];
 }
 
-/** It has a schedule, and no slot of that is left to run. */
+/** It has only a schedule, and no slot of that is left to run. */
 export const hasRunOut = (automation: Parameters<typeof comingRuns>[0], now: Date): boolean =>
-  automation.definition.schedule !== null && comingRuns(automation, now, 1).length === 0;
+  automation.definition.schedule !== null &&
+  !automation.definition.triggers &&
+  comingRuns(automation, now, 1).length === 0;
 
 function nextRunOf(next: Automation, before: Automation | undefined, now: Date): Date | null {
   const { schedule } = next.definition;
@@ -145,7 +162,7 @@ function nextRunOf(next: Automation, before: Automation | undefined, now: Date):
     now,
     1,
   );
-  if (firing) return firing;
+  if (firing || next.definition.triggers) return firing ?? null;
   throw new Refusal(
     "bad_schedule",
     `The time for “${next.definition.title}” has passed. Edit it and give a new time.`,
@@ -202,6 +219,7 @@ async function save(tx: Tx, next: Automation, before: Automation | undefined, au
       })
       .execute();
   }
+  await syncWatchers(tx, saved, before);
   if (nextRunAt ?? resumeAt) tx.hint(DUE_TIMES_CHANGED);
   return saved;
 }

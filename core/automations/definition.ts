@@ -1,6 +1,7 @@
 import { mostFiringsInADay, nextFirings, type Schedule } from "../schedule/index.ts";
 import { DAY } from "../store/clock.ts";
 import type { Chat } from "../store/shapes.ts";
+import type { Trigger } from "./triggers.ts";
 
 /** A kit that is switched on. */
 export interface Use {
@@ -25,7 +26,20 @@ export interface AgentTask {
   repositories: string[];
 }
 
-export type Task = AgentTask | { kind: "message"; text: string };
+export interface WorkflowTask {
+  kind: "workflow";
+  /** Its id. A run takes the version that there is as it starts. */
+  workflow: string;
+  inputs: Record<string, string>;
+  /** For showing. */
+  text: string;
+}
+
+/** A command can hold a secret, so `text` stands for it wherever a task is shown, but for the dashboard's form. */
+export type Task =
+  AgentTask | WorkflowTask | { kind: "message"; text: string } | { kind: "command"; text: string; command: string };
+
+export const usesModel = ({ kind }: Task): boolean => kind === "agent" || kind === "workflow";
 
 export interface Limits {
   maxCost: number;
@@ -33,7 +47,7 @@ export interface Limits {
   maxSeconds: number;
   /** Dollars a calendar month. */
   monthlyBudget?: number;
-  /** Scheduled runs a day. Without it, as many as the schedule has. */
+  /** Runs a day that nobody starts by hand. Without it, as many as the schedule has, and `EVENT_RUNS_A_DAY` for events. */
   dailyRuns?: number;
 }
 
@@ -44,8 +58,11 @@ export type Notify = "always" | "if_something" | "on_failure";
 export interface Definition {
   title: string;
   task: Task;
-  /** Null when it runs only by hand. */
   schedule: Schedule | null;
+  /** Never empty. With neither these nor a schedule, it runs only by hand. */
+  triggers?: Trigger[];
+  /** In plain words. A model checks each event against it before any run. */
+  condition?: string;
   zone: string;
   /** Nobody gave a zone and the schedule needs none, so `zone` is UTC only for showing times. */
   zoneUnknown?: true;
@@ -72,16 +89,18 @@ export const DEFAULT_LIMITS: Limits = { maxCost: 0.3, maxTurns: 10, maxSeconds: 
 
 export const HIGHEST_LIMITS: Limits = { maxCost: 5, maxTurns: 50, maxSeconds: 1800 };
 
+export const EVENT_RUNS_A_DAY = 24;
+
 export const MAX_TITLE = 120;
 export const MAX_TASK_TEXT = 8000;
 
 /** A fixed message that only its owner gets. */
-export const isReminder = ({ task, destinations }: Definition): boolean =>
-  task.kind === "message" && destinations.every((chat) => chat.kind === "direct");
+export const isReminder = ({ task, triggers, destinations }: Definition): boolean =>
+  task.kind === "message" && !triggers && destinations.every((chat) => chat.kind === "direct");
 
 /** On the schedule's busiest day. */
 export const modelRunsADay = ({ task, schedule }: Definition, now: Date): number =>
-  task.kind === "agent" && schedule ? mostFiringsInADay(schedule, now) : 0;
+  usesModel(task) && schedule ? mostFiringsInADay(schedule, now) : 0;
 
 const MONTH_MS = 31 * DAY;
 const MOST_COUNTED = 1500;

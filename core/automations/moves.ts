@@ -50,6 +50,9 @@ export const followMove =
             ...definition,
             task: movedIn(definition.task),
             destinations: definition.destinations.map(moved),
+            triggers: definition.triggers?.map((each) =>
+              each.kind === "channel" ? { ...each, chat: moved(each.chat) } : each,
+            ),
           }),
         })
         .where("automation_id", "=", row.automation_id)

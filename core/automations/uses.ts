@@ -16,7 +16,12 @@ export const connectionsFor = (kit: ConnectedKit, rows: ConnectionRow[]): Connec
   rows.filter((row) => kit.kinds.some(({ name }) => name === row.kind));
 
 /** `rows` are those that the automation's owner may use, their own first. A use that names none takes the first. */
-export function bind(kits: Kit[], agent: Agent, task: AgentTask, rows: ConnectionRow[]): Binding[] {
+export function bind(
+  kits: Kit[],
+  agent: Pick<Agent, "toolbox">,
+  task: Pick<AgentTask, "uses">,
+  rows: ConnectionRow[],
+): Binding[] {
   const standing = STANDING_KITS.filter((name) => kits.some((kit) => kit.name === name)).map((kit): Use => ({ kit }));
   return [...standing, ...task.uses]
     .filter(({ kit }) => agent.toolbox.includes(kit))

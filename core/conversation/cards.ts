@@ -9,6 +9,7 @@ import {
 } from "../automations/automations.ts";
 import { type Definition, isReminder, type Notify } from "../automations/definition.ts";
 import { formatInstant, formatInstants, formatSpan } from "../automations/times.ts";
+import { takesWebhook, triggerInBrief, triggerInFull } from "../automations/triggers.ts";
 import { actionOf, button, formButton } from "../delivery/actions.ts";
 import { explainDeliveryFailure } from "../delivery/failures.ts";
 import { MAX_MENTIONS } from "../delivery/mentions.ts";
@@ -41,8 +42,9 @@ import { priceInWords } from "./pricing.ts";
 
 export const STATE_WORDS = { draft: "draft", active: "on", paused: "paused", finished: "finished" };
 
-export const scheduleInWords = ({ schedule, zone }: Definition): string =>
-  schedule ? `${describeSchedule(schedule)} (${zone})` : "Runs only when you start it";
+export const scheduleInWords = ({ schedule, zone, triggers = [] }: Definition): string =>
+  [schedule && `${describeSchedule(schedule)} (${zone})`, ...triggers.map(triggerInBrief)].filter(Boolean).join("; ") ||
+  "Runs only when you start it";
 
 /** Ends a row about an automation, or is empty when no run is coming. */
 export const nextRunInWords = ({ definition, nextRunAt }: Pick<Automation, "definition" | "nextRunAt">): string =>
@@ -61,13 +63,15 @@ const skipsAhead = ({ skippedThrough }: Automation, now: Date): boolean =>
 
 export function timing({ core }: Actor, automation: Automation): Block {
   const { state, definition, resumeAt, skippedThrough } = automation;
-  const { schedule, zone } = definition;
+  const { schedule, zone, triggers, condition } = definition;
   const now = core.store.clock.now();
   const next = state === "draft" || state === "active" || resumeAt ? comingRuns(automation, now, 3) : [];
   const wait = next[0] && `in ${formatSpan(next[0].getTime() - now.getTime())}`;
   const isOnce = schedule?.kind === "once";
   const lines: Inline[][] = [
-    [`${scheduleInWords(definition)}${wait && isOnce ? `, ${wait}` : ""}`],
+    ...(schedule || !triggers
+      ? [[`${scheduleInWords({ ...definition, triggers: undefined })}${wait && isOnce ? `, ${wait}` : ""}`]]
+      : []),
     ...(schedule ? scheduleNotes(schedule) : []).map((line) => [line]),
   ];
   if (resumeAt) lines.push(["Resumes by itself on ", timeIn(zone, resumeAt)]);
@@ -82,6 +86,10 @@ export function timing({ core }: Actor, automation: Automation): Block {
         " · ",
       ),
     ]);
+  lines.push(...(triggers ?? []).map((trigger) => [triggerInFull(trigger)]));
+  if (takesWebhook(definition))
+    lines.push([`Its address and secret are at ${core.publicUrl}/automations/${automation.id}`]);
+  if (condition) lines.push([`Only if “${condition}”. Each check of that is a paid model call.`]);
   return paragraph(...joined(lines, "\n"));
 }
 
@@ -95,10 +103,15 @@ export function whatHappens(actor: Actor, automation: Automation): string {
     subject ? ` Emails have the subject “${subject}”.` : "",
   ].join("");
   if (task.kind === "message")
-    return `${isReminder(definition) ? "I remind you" : "I post this"} in ${where}.${extras} It costs nothing.`;
-  if (!core.models) return `It is to post in ${where}, but cannot run. ${NO_MODEL}`;
+    return `${isReminder(definition) ? "I remind you" : "I post this"} in ${where}.${extras}${definition.condition ? "" : " It costs nothing."}`;
   const when = notify === "always" ? "" : `, ${NOTIFY_WORDS[notify]}`;
-  return `${agentName(task.agentName)} does this and posts in ${where}${when}.${equipmentInWords(actor, automation)}${extras} ${priceInWords(core.models, automation, core.store.clock.now())}`;
+  if (task.kind === "command")
+    return `It posts in ${where}${when}.${extras} It may take ${definition.limits.maxSeconds} seconds.`;
+  if (!core.models)
+    return task.kind === "agent"
+      ? `It is to post in ${where}, but cannot run. ${NO_MODEL}`
+      : `It posts in ${where}${when}.`;
+  return `${task.kind === "agent" ? `${agentName(task.agentName)} does this and posts` : "It posts"} in ${where}${when}.${equipmentInWords(actor, automation)}${extras} ${priceInWords(core.models, automation, core.store.clock.now())}`;
 }
 
 export const stateInWords = (automation: Automation): string =>
@@ -120,6 +133,9 @@ function troubleLines(actor: Actor, automation: Automation): Block[] {
           ),
         ]
       : []),
+    ...(automation.watchProblem
+      ? [paragraph(`⚠ It cannot look at what it watches.${readBy(actor) ? "" : ` ${automation.watchProblem}`}`)]
+      : []),
     ...(lapsedGrants ? [paragraph(`This change ended ${count(lapsedGrants, "standing approval")} (“Always”).`)] : []),
     ...troublesOf(automation).map(({ destination, surface, reason }) =>
       paragraph(
@@ -132,11 +148,19 @@ function troubleLines(actor: Actor, automation: Automation): Block[] {
 function buttonsFor({ core, person }: Actor, automation: Automation): Button[] {
   const { id, version, state, ownerId } = automation;
   const now = core.store.clock.now();
-  const edit = formButton("Edit", actionOf("edit", id));
+  const { task, triggers, condition } = automation.definition;
+  const edit = task.kind === "command" ? [] : [formButton("Edit", actionOf("edit", id))];
   const [trouble] = ownerId === person.id ? troublesOf(automation) : [];
   if (state === "draft") {
     const on = button("Turn on", actionOf("on", id, version), "primary");
-    return [on, button("Try it now", actionOf("try", id)), edit, button("Discard", actionOf("discard", id), "danger")];
+    const sift = condition ? [button("Try on recent events", actionOf("sift", id))] : [];
+    return [
+      on,
+      button("Try it now", actionOf("try", id)),
+      ...sift,
+      ...edit,
+      button("Discard", actionOf("discard", id), "danger"),
+    ];
   }
   const toggles = {
     active: [button("Pause", actionOf("pause", id))],
@@ -149,7 +173,8 @@ function buttonsFor({ core, person }: Actor, automation: Automation): Button[] {
     ...toggles[state],
     ...(skipsAhead(automation, now) ? [button("Undo skip", actionOf("unskip", id))] : []),
     button("Run now", actionOf("run", id)),
-    edit,
+    ...(triggers && ownerId === person.id ? [button("Events", actionOf("events", id))] : []),
+    ...edit,
     button("Delete", actionOf("delete", id), "danger"),
   ];
 }
@@ -207,6 +232,7 @@ export function listCard({ core, room }: Actor, found: Automation[]): Message {
     const none = found.length === 0 ? "No automations yet." : "Nothing is scheduled.";
     return {
       blocks: [paragraph(`${none} Try “remind me in 10 minutes to stretch”, or say “help”.`), ...scope],
+      buttons: [button("Starters", actionOf("starters"))],
     };
   }
   const rows = automations.slice(0, LIST_LENGTH).map((automation) => {

@@ -4,6 +4,7 @@ import type { Automation } from "../automations/automations.ts";
 import { plainText } from "../delivery/message.ts";
 import { listCurrent } from "../operations/finding.ts";
 import { findByName, isFullName } from "../operations/names.ts";
+import { TRIGGER_FORMS } from "../operations/triggering.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { Change } from "../store/store.ts";
 import { CHAT_SURFACES } from "../store/surfaces.ts";
@@ -49,7 +50,16 @@ const CreateInput = z.object({
   title: z.string().describe("2 to 5 words"),
   instruction: z.string().optional().describe("What an agent is to do"),
   message: z.string().optional().describe("Instead of instruction: fixed text to send as it is"),
-  when,
+  workflow: z.string().optional().describe("Instead of instruction: the name of one of theirs"),
+  inputs: z.string().optional().describe('Its inputs, one to a line: "topic: AI news"'),
+  when: when.optional(),
+  on: z
+    .string()
+    .optional()
+    .describe(
+      `Instead of when, or besides it; one to a line: ${TRIGGER_FORMS}. Add "every: 5 minutes" only if they say how often to look`,
+    ),
+  condition: z.string().optional().describe("With on: plain words that an event must meet. Each check is paid"),
   to: to.optional(),
   uses: z.string().optional().describe("The kits that it needs, with commas between"),
   agent: z.string().optional(),
@@ -67,6 +77,10 @@ const ChangeInput = z.object({
   instruction: z.string().optional().describe("The whole new text"),
   message: z.string().optional(),
   when: z.string().optional().describe("The whole new schedule"),
+  on: z.string().optional().describe('The whole new list of triggers, or "none"'),
+  condition: z.string().optional().describe('Or "none"'),
+  workflow: z.string().optional(),
+  inputs: z.string().optional(),
   to: z.string().optional().describe("The whole new list; name present ones as they are listed"),
   notify: notify.optional(),
   subject: z.string().optional(),
@@ -181,7 +195,9 @@ export function chatTools({ sitting, confinedTo, hasReadOutside, actions }: Chat
       }
       const turnsOnDraft = action === "resume" && automation.state === "draft";
       const needsPress =
-        turnsOnDraft || (action === "run" && automation.secondHand) || (unasked && !unasked.includes(action));
+        turnsOnDraft ||
+        (action === "run" && (automation.secondHand || automation.definition.task.kind === "command")) ||
+        (unasked && !unasked.includes(action));
       return shown(
         needsPress ? askToConfirm(actor, automation, action) : await ACTIONS[action](actor, automation),
         automation.secondHand,

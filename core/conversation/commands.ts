@@ -8,15 +8,18 @@ import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Change } from "../store/store.ts";
 import { oneLine } from "../store/text.ts";
 import { AGENT_COMMANDS } from "./agent-commands.ts";
+import { EVENT_COMMANDS } from "./event-commands.ts";
 import { helpMessage } from "./help.ts";
 import { MEMORY_COMMANDS, REMEMBER } from "./memory-commands.ts";
 import { MONEY_COMMANDS } from "./money-commands.ts";
 import { PERSONAL_COMMANDS } from "./personal-commands.ts";
 import { ACTIONS, askToConfirm, just, listReply, type Reply, withResent } from "./replies.ts";
 import { ask, carryOut } from "./requests.ts";
+import { STARTER_COMMANDS } from "./starter-commands.ts";
 import { TASK_COMMANDS } from "./task-commands.ts";
 import { TRUST_COMMANDS } from "./trust-commands.ts";
 import { anyOf, type Command, END, keyOf, meansTopic, NotACommand, named, type Typed } from "./typed.ts";
+import { WORKFLOW_COMMANDS } from "./workflow-commands.ts";
 import { type Replay, takeZone, unknownCity } from "./zone-answers.ts";
 
 const VERBS: Record<string, keyof typeof ACTIONS> = {
@@ -64,6 +67,13 @@ const FIELDS: Record<string, string> = {
   "max turns": "maxTurns",
   "max seconds": "maxSeconds",
   model: "model",
+  on: "on",
+  triggers: "on",
+  trigger: "on",
+  webhook: "webhook",
+  condition: "condition",
+  workflow: "workflow",
+  inputs: "inputs",
   "monthly budget": "monthlyBudget",
   budget: "monthlyBudget",
   "daily runs": "dailyRuns",
@@ -203,6 +213,9 @@ const COMMANDS: [RegExp, Command][] = [
   ...TASK_COMMANDS,
   ...MEMORY_COMMANDS,
   ...MONEY_COMMANDS,
+  ...EVENT_COMMANDS,
+  ...WORKFLOW_COMMANDS,
+  ...STARTER_COMMANDS,
   [/^(?:hi|hello|hey)?[\s.!?]*$/i, greet],
   [
     new RegExp(

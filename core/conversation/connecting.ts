@@ -1,10 +1,11 @@
-import { getAgent } from "../agents/agents.ts";
 import type { Definition } from "../automations/definition.ts";
+import { isWatch } from "../automations/triggers.ts";
 import { bind, problemOf } from "../automations/uses.ts";
 import { connectionsOf } from "../connections/connections.ts";
 import { link, note, paragraph } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
 import { createSignInLink, SIGN_IN_MINUTES } from "../people/sessions.ts";
+import { KIT_OF_WATCH } from "../runs/looking.ts";
 import type { Change, Tx } from "../store/store.ts";
 import { privately, type Reply, tellAll } from "./replies.ts";
 
@@ -31,13 +32,16 @@ export const connectReply = (actor: Actor, kit?: string): Change<Reply> =>
 export async function offerMissingConnection(
   tx: Tx,
   actor: Actor,
-  { task, title }: Definition,
+  { task, title, triggers = [] }: Definition,
 ): Promise<string | undefined> {
-  if (task.kind !== "agent" || task.uses.length === 0) return undefined;
+  const watched = triggers.filter(isWatch).flatMap(({ kind }) => KIT_OF_WATCH[kind] ?? []);
+  const own = task.kind === "agent" ? task.uses : [];
+  const uses = [...own, ...watched.flatMap((kit) => (own.some((use) => use.kit === kit) ? [] : { kit }))];
+  if (uses.length === 0) return undefined;
   const bindings = bind(
     actor.core.kits,
-    await getAgent(tx.db, task.agent),
-    task,
+    { toolbox: uses.map(({ kit }) => kit) },
+    { uses },
     await connectionsOf(tx.db, actor.person.id),
   );
   const missing = bindings.filter(problemOf);

@@ -1,5 +1,6 @@
 import type { Automation } from "../automations/automations.ts";
 import { type Definition, MAX_TASK_TEXT, MAX_TITLE } from "../automations/definition.ts";
+import { triggerAsTyped } from "../automations/triggers.ts";
 import { actionOf } from "../delivery/actions.ts";
 import type { Actor } from "../operations/actor.ts";
 import { addressOf, destinationName } from "../operations/destination-names.ts";
@@ -29,13 +30,35 @@ const destinationField = (actor: Actor, { destinations }: Definition): FormField
 
 function formOf(actor: Actor, { id, version, definition }: Automation): Form {
   const { title, task, schedule, zone } = definition;
-  const [name, label] = task.kind === "agent" ? ["instruction", "Instruction"] : ["message", "Message"];
+  const inputs = task.kind === "workflow" && Object.entries(task.inputs).map(([input, value]) => `${input}: ${value}`);
+  const [name, label] = inputs
+    ? ["inputs", "Inputs"]
+    : task.kind === "agent"
+      ? ["instruction", "Instruction"]
+      : ["message", "Message"];
+  // A form has room for five fields.
+  const zoneOrTriggers = definition.triggers
+    ? {
+        name: "on",
+        label: "Starts on",
+        value: definition.triggers.map(triggerAsTyped).join("\n"),
+        maxLength: MAX_TASK_TEXT,
+        multiline: true,
+        hint: "One to a line, or “none”",
+      }
+    : { name: "zone", label: "Time zone", value: zone, maxLength: MAX_ZONE };
   return {
     title: "Edit automation",
     action: actionOf("save", id, version),
     fields: [
       { name: "title", label: "Title", value: title, maxLength: MAX_TITLE },
-      { name, label, value: task.text, maxLength: MAX_TASK_TEXT, multiline: true },
+      {
+        name,
+        label,
+        value: inputs ? inputs.join("\n") || "none" : task.text,
+        maxLength: MAX_TASK_TEXT,
+        multiline: true,
+      },
       {
         name: "when",
         label: "When",
@@ -43,7 +66,7 @@ function formOf(actor: Actor, { id, version, definition }: Automation): Form {
         maxLength: MAX_WHEN,
         hint: "Plain words or cron, or “by hand”",
       },
-      { name: "zone", label: "Time zone", value: zone, maxLength: MAX_ZONE },
+      zoneOrTriggers,
       destinationField(actor, definition),
     ],
   };

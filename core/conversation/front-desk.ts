@@ -20,6 +20,7 @@ import { chatTools, showing } from "./chat-tools.ts";
 import { conclude, delegationIn, replyTool, type Sitting } from "./sitting.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { rememberTool, saveAgentTool } from "./team-tools.ts";
+import { saveWorkflowTool } from "./workflow-commands.ts";
 
 const AskInput = z.object({
   agent: z.string(),
@@ -86,6 +87,7 @@ export async function answerAtFrontDesk(models: ModelGateway, sitting: Sitting):
           askAgentTool(sitting, team),
           assignTaskTool(core, { ...delegation, run, journal, team, named: [] }),
           saveAgentTool(actor, shown),
+          saveWorkflowTool(actor, shown),
         ]),
   ];
   const { mounted, scrub } = await readingTools(actor, surroundings);

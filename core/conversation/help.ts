@@ -6,7 +6,9 @@ import { NO_MODEL } from "../runs/explanations.ts";
 const COMMANDS = [
   ["remind me in 20 minutes to stretch", "on at once"],
   ["new every weekday at 8:30: summarise example.com/news", "a draft for the agent"],
-  ["list", "what is set up"],
+  ["watch uptime example.com", "also page, feed, json, sql, email, folder and channel; free"],
+  ["starters | routines", "ready-made sentences, and three daily switches"],
+  ["list | workflows | events NAME", "what is set up, and what has happened"],
   ["show | pause | resume | run | delete | restore NAME", "NAME is an id, or words from the title"],
   ["skip NAME", "leaves out the next run"],
   ["pause NAME until Monday", "resumes by itself"],

@@ -1,4 +1,5 @@
 import type { Memory } from "../agents/memory.ts";
+import type { Plan } from "../automations/workflows.ts";
 import { actionOf, button } from "../delivery/actions.ts";
 import { type Block, say } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
@@ -7,9 +8,10 @@ import { Refusal } from "../store/refusal.ts";
 import type { Change } from "../store/store.ts";
 import { just, type Reply } from "./replies.ts";
 
-/** A change to an agent or to memory that a model wrote, and that waits for its person's yes. */
+/** A change to an agent, a workflow or memory that a model wrote, and that waits for its person's yes. */
 export type Offer =
   | { kind: "agent"; fields: object; edits?: { id: string; version: number } }
+  | { kind: "workflow"; plan: Plan; edits?: { id: string; version: number } }
   | { kind: "memory"; memory: Memory }
   | { kind: "forget"; id: string }
   | { kind: "forget_all" };

@@ -19,6 +19,7 @@ import { AGENT_PRESSES } from "./agent-commands.ts";
 import { APPROVAL_FORMS, APPROVAL_PRESSES } from "./approval-presses.ts";
 import { replayCommand } from "./commands.ts";
 import { connectReply } from "./connecting.ts";
+import { EVENT_PRESSES } from "./event-commands.ts";
 import type { Form, PressEvent } from "./events.ts";
 import { fixWithChat } from "./fixing.ts";
 import { askForField, chooseField } from "./form-dialogue.ts";
@@ -29,8 +30,10 @@ import { answerOffer } from "./offers.ts";
 import { ACTIONS, cardReply, just, type Reply, withCard, withEditedCard, withResent } from "./replies.ts";
 import { answerQuestion } from "./requests.ts";
 import { settingsReply } from "./settings-card.ts";
+import { STARTER_PRESSES } from "./starter-commands.ts";
 import { TASK_PRESSES, taskForm } from "./task-commands.ts";
 import { carryOutOffer } from "./team-tools.ts";
+import { WORKFLOW_PRESSES } from "./workflow-commands.ts";
 import { takeZone, unknownCity } from "./zone-answers.ts";
 import { acceptMove } from "./zone-offers.ts";
 import { ZONE_FORM } from "./zone-question.ts";
@@ -67,6 +70,9 @@ const PRESSES: Record<Verb, Press> = {
   ...TASK_PRESSES,
   ...MEMORY_PRESSES,
   ...MONEY_PRESSES,
+  ...EVENT_PRESSES,
+  ...WORKFLOW_PRESSES,
+  ...STARTER_PRESSES,
   yes: (actor, id) => answerOffer(actor, id, carryOutOffer),
   no: (actor, id) => answerOffer(actor, id),
   fix: fixWithChat,
@@ -179,6 +185,11 @@ const ANSWERED_APART: Verb[] = [
   "continue",
   "raise",
   "budget",
+  "events",
+  "anyway",
+  "sift",
+  "starters",
+  "starter",
 ];
 
 const outdated = (): Refusal => new Refusal("bad_input", "That button no longer works. Say “list” to start again.");

@@ -3,6 +3,7 @@ import { agentName } from "../agents/agents.ts";
 import type { Automation } from "../automations/automations.ts";
 import type { Definition } from "../automations/definition.ts";
 import type { Proposal } from "../automations/proposals.ts";
+import { triggerInFull } from "../automations/triggers.ts";
 import { actionOf, button } from "../delivery/actions.ts";
 import { type Message, note, paragraph, quote, strong } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
@@ -17,7 +18,10 @@ const aspects = (
 ): Record<string, (definition: Definition) => string> => ({
   Title: ({ title }) => title,
   Task: ({ task }) => `${task.kind === "message" ? "Send this message: " : ""}${task.text}`,
-  Schedule: scheduleInWords,
+  Schedule: (definition) =>
+    definition.schedule || !definition.triggers ? scheduleInWords({ ...definition, triggers: undefined }) : "none",
+  "What else starts it": ({ triggers = [] }) => triggers.map(triggerInFull).join("\n") || "nothing",
+  "Its condition": ({ condition }) => condition ?? "none",
   Destination: (definition) =>
     namesOf(
       actor,

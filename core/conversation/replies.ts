@@ -138,7 +138,8 @@ export const askToConfirm = (actor: Actor, automation: Automation, action: keyof
 
 export async function listReply(actor: Actor, listing = listCurrent(actor, LIST_LENGTH)): Promise<Change<Reply>> {
   const [found, scheduled] = await Promise.all([listing, comingUp(actor)]);
-  return just({ message: { blocks: [...listCard(actor, found).blocks, ...comingUpBlocks(scheduled)] } });
+  const card = listCard(actor, found);
+  return just({ message: { ...card, blocks: [...card.blocks, ...comingUpBlocks(scheduled)] } });
 }
 
 type Action = (actor: Actor, automation: Automation) => Promise<Change<Reply>>;

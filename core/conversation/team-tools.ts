@@ -7,6 +7,7 @@ import type { Actor } from "../operations/actor.ts";
 import { createAgent, editAgent, previewEdit, teamOfActor } from "../operations/agents.ts";
 import { profileFrom } from "../operations/profiling.ts";
 import { draftCorrection, draftMemory, findMemory, forgetPerson } from "../operations/remembering.ts";
+import { savePlan } from "../operations/workflows.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { Change } from "../store/store.ts";
 import { count } from "../store/text.ts";
@@ -15,6 +16,7 @@ import { withAgent } from "./agent-cards.ts";
 import { forgottenReply, savedReply, scopeInWords } from "./memory-cards.ts";
 import { makeOffer, type Offer } from "./offers.ts";
 import { privately, type Reply } from "./replies.ts";
+import { withWorkflow } from "./workflow-cards.ts";
 
 // What a model in a conversation can do about agents and memory, which is mostly to make an offer.
 
@@ -112,6 +114,8 @@ export async function carryOutOffer(actor: Actor, offer: Offer): Promise<Change<
         edits ? await editAgent(actor, edits.id, fields, edits.version) : createAgent(actor, fields),
       );
     }
+    case "workflow":
+      return withWorkflow(actor, savePlan(actor, offer.plan, offer.edits));
     case "memory":
       return savedReply(actor, { ...offer.memory, personId: offer.memory.personId && actor.person.id });
     case "forget":

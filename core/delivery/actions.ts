@@ -57,6 +57,13 @@ export type Verb =
   | "no"
   | "forget"
   | "right"
+  | "events"
+  | "anyway"
+  | "sift"
+  | "starters"
+  | "starter"
+  | "routine"
+  | `flow_${"delete" | "restore" | "swap"}`
   | `agent_${"show" | "edit" | "field" | "save" | "state" | "accept"}`
   | `task_${"show" | "edit" | "field" | "save" | "do" | "done" | "reopen" | "drop" | "allow"}`;
 

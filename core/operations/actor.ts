@@ -17,6 +17,8 @@ export interface Core extends Works {
   couriers: Couriers;
   fillHolidays: FillHolidays;
   publicUrl: string;
+  /** The folders under which files may be watched. */
+  watchedFolders: string[];
   shortestSeconds: { agent: number; message: number };
 }
 

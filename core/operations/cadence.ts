@@ -1,6 +1,6 @@
 import { DateTime } from "luxon";
 import { type Automation, selectAutomations } from "../automations/automations.ts";
-import { type Definition, modelRunsADay } from "../automations/definition.ts";
+import { type Definition, modelRunsADay, usesModel } from "../automations/definition.ts";
 import { formatSpan } from "../automations/times.ts";
 import { nextFiring, parseSchedule, type Schedule, shortestGapMs, slowedTo } from "../schedule/index.ts";
 import { readCaps } from "../spend/caps.ts";
@@ -81,10 +81,11 @@ export async function checkCadence(db: Db, { core }: Actor, subject: Subject): P
   const { schedule, task } = subject.definition;
   if (!schedule) return;
   const now = core.store.clock.now();
-  const shortestMs = core.shortestSeconds[task.kind] * SECOND;
+  const kind = usesModel(task) ? "agent" : "message";
+  const shortestMs = core.shortestSeconds[kind] * SECOND;
   const isSpaced = (candidate: Schedule): boolean => (shortestGapMs(candidate, now) ?? Infinity) >= shortestMs;
   const tally = { kind: "person_runs", subject: subject.ownerId, period: "", ceiling: core.caps.person_runs } as const;
-  const dailyRuns = (task.kind === "agent" && (await readCaps(db, [tally]))[0]?.ceiling) || tally.ceiling;
+  const dailyRuns = (kind === "agent" && (await readCaps(db, [tally]))[0]?.ceiling) || tally.ceiling;
   const fits = await roomFor(db, dailyRuns, subject, now);
   if (isSpaced(schedule) && fits(schedule)) return;
 
@@ -95,16 +96,16 @@ export async function checkCadence(db: Db, { core }: Actor, subject: Subject): P
     return read.ok && isSpaced(read.schedule) && fits(read.schedule) ? [phrase] : [];
   });
   const choices = [...new Set(saner.take(2))];
-  const what = task.kind === "agent" ? "A task that uses the model" : "A message";
+  const what = usesModel(task) ? "A task that uses the model" : `A ${task.kind}`;
   const message = isSpaced(schedule)
     ? `That would make more than ${dailyRuns} model runs in a day for one person (ERRAND_DAILY_RUNS). Run it less often, or pause another automation.`
-    : `${what} can run at most every ${formatSpan(shortestMs)} (${SHORTEST_SETTING[task.kind]}). Run it less often.`;
+    : `${what} can run at most every ${formatSpan(shortestMs)} (${SHORTEST_SETTING[kind]}). Run it less often.`;
   throw scheduleRefusal({ ok: false, message, choices: choices.length > 0 ? choices : undefined });
 }
 
 /** The same check as an automation comes on, taken in turn with its owner's other requests so that two cannot both fit. */
 export async function recheckCadence(tx: Tx, actor: Actor, saved: Automation): Promise<void> {
-  if (saved.definition.task.kind !== "agent" || !(saved.nextRunAt ?? saved.resumeAt)) return;
+  if (!usesModel(saved.definition.task) || !(saved.nextRunAt ?? saved.resumeAt)) return;
   await tx.db.selectFrom("people").select("id").where("id", "=", saved.ownerId).forNoKeyUpdate().execute();
   await checkCadence(tx.db, actor, saved);
 }

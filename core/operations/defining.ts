@@ -9,21 +9,22 @@ import {
   MAX_TITLE,
   type Notify,
   type Task,
+  usesModel,
 } from "../automations/definition.ts";
-import { useInWords } from "../automations/uses.ts";
+import { isWatch } from "../automations/triggers.ts";
+import { NO_MODEL } from "../runs/explanations.ts";
 import { type Schedule, withZone } from "../schedule/index.ts";
 import { Refusal } from "../store/refusal.ts";
-import type { Chat } from "../store/shapes.ts";
 import { oneLine, shorten } from "../store/text.ts";
 import type { Actor } from "./actor.ts";
-import { agentCalled } from "./agents.ts";
 import { checkCadence } from "./cadence.ts";
 import { resolveDestinations } from "./destinations.ts";
-import { checkProducible, chooseAgent, readHosts, readRepositories, resolveUses } from "./equipping.ts";
+import { readHosts } from "./equipping.ts";
 import {
   MOST_DOLLARS,
   modelName,
   NONE,
+  namedValues,
   numberIn,
   orNone,
   parseInput,
@@ -34,6 +35,8 @@ import {
 } from "./input.ts";
 import { resolveApprovers } from "./members.ts";
 import { MAX_WHEN, MAX_ZONE, readSchedule, readZone, type Surroundings } from "./schedules.ts";
+import { taskOf } from "./tasking.ts";
+import { resolveTriggers, triggerList } from "./triggering.ts";
 
 const BY_HAND = /^(only )?(never|none|manual(ly)?|by hand)( only)?\.?$/i;
 
@@ -72,7 +75,13 @@ export const Fields = z
     title: text(MAX_TITLE).overwrite(oneLine),
     instruction: text(MAX_TASK_TEXT),
     message: text(MAX_TASK_TEXT),
+    workflow: text(100),
+    inputs: namedValues,
+    command: text(MAX_TASK_TEXT).overwrite((command) => command.replaceAll("\r\n", "\n")),
     when: text(MAX_WHEN).nullable(),
+    on: triggerList,
+    webhook: yesOrNo,
+    condition: orNone(text(1000)),
     zone: text(MAX_ZONE),
     to: destinationList,
     notify,
@@ -96,50 +105,14 @@ export const Fields = z
   })
   .partial();
 
-type Given = z.output<typeof Fields>;
+export type Given = z.output<typeof Fields>;
 
-const titleFrom = ({ text }: Task): string => shorten(oneLine(text), 60);
+const titleFrom = ({ kind, text }: Task): string =>
+  shorten(oneLine(kind === "workflow" ? text.replace(/^Run the workflow “(.*)”(\n.*)*$/, "$1") : text), 60);
 
-async function taskOf(
-  actor: Actor,
-  given: Given,
-  before: Definition | undefined,
-  destinations: Chat[],
-): Promise<Pick<Definition, "task" | "mustProduce">> {
-  const { instruction, message } = given;
-  if (instruction && message)
-    throw new Refusal("bad_input", 'Give an "instruction" or a "message", not both.', "message");
-  const known = before?.task.kind === "agent" ? before.task : undefined;
-  const text = message ? undefined : (instruction ?? known?.text);
-  if (!text) {
-    if (given.agent) await agentCalled(actor, given.agent);
-    const task = message ? ({ kind: "message", text: message } as const) : before?.task;
-    if (!task)
-      throw new Refusal("bad_input", 'Give an "instruction" for the agent, or a fixed "message".', "instruction");
-    if (given.uses?.length || given.mustProduce)
-      throw new Refusal("bad_input", 'A fixed message uses no tools. Give an "instruction" instead.', "uses");
-    return { task };
-  }
-  const present = known?.uses ?? [];
-  const wanted = given.uses ?? present.map(useInWords);
-  const { agent, fitted } = await chooseAgent(actor, given.agent, given.uses, known);
-  const isReequipped = given.uses !== undefined || agent.id !== known?.agent;
-  const uses = isReequipped ? await resolveUses(actor, wanted, agent, present, destinations) : present;
-  const repositories = given.repositories ? readRepositories(given.repositories) : (known?.repositories ?? []);
-  const task = {
-    kind: "agent",
-    agent: agent.id,
-    agentName: agent.name,
-    ...(fitted && { fitted }),
-    text,
-    uses,
-    repositories,
-  } as const;
-  const mustProduce = given.mustProduce === undefined ? before?.mustProduce : given.mustProduce;
-  if (!mustProduce || NONE.test(mustProduce)) return { task };
-  if (isReequipped || given.mustProduce) await checkProducible(actor, task, agent, mustProduce);
-  return { task, mustProduce };
-}
+/** A command speaks up when it fails, and a watcher when it has something to say. */
+const defaultNotify = ({ kind }: Task, isWatching: boolean): Notify =>
+  kind === "command" ? "on_failure" : isWatching && kind !== "message" ? "if_something" : "always";
 
 async function scheduleOf(
   { when }: Given,
@@ -171,19 +144,29 @@ export async function define(actor: Actor, fields: unknown, existing?: Automatio
   const subject = given.subject === undefined ? before?.subject : given.subject;
   const limits = before?.limits ?? DEFAULT_LIMITS;
   const { model = before?.model, monthlyBudget = limits.monthlyBudget, dailyRuns = limits.dailyRuns } = given;
+  const triggers = await resolveTriggers(actor, given, before?.triggers);
+  const { condition = before?.condition } = given;
+  if (given.condition && triggers.length === 0)
+    throw new Refusal(
+      "bad_input",
+      'A "condition" is checked for each event, so it needs a trigger in "on". Otherwise put it in the instruction.',
+      "condition",
+    );
+  if (given.condition && !actor.core.models) throw new Refusal("unavailable", NO_MODEL, "condition");
   const definition: Definition = {
     title: given.title ?? chosenTitle ?? titleFrom(task),
     ...work,
     schedule,
+    ...(triggers.length > 0 && { triggers, ...(condition && { condition }) }),
     zone: schedule?.zone ?? zone ?? "UTC",
     ...(!zone && (schedule?.zone ?? "UTC") === "UTC" && { zoneUnknown: true }),
     destinations,
     approvers: given.approvers ? await resolveApprovers(actor, given.approvers) : (before?.approvers ?? []),
     hosts: given.hosts ? [...new Set(readHosts(given.hosts))] : (before?.hosts ?? []),
-    notify: given.notify ?? before?.notify ?? "always",
+    notify: given.notify ?? before?.notify ?? defaultNotify(task, triggers.some(isWatch)),
     mentionsMembers: given.mentions ?? before?.mentionsMembers ?? false,
     ...(subject && !NONE.test(subject) && { subject }),
-    ...(model && task.kind === "agent" && { model }),
+    ...(model && (usesModel(task) || condition) && { model }),
     limits: {
       ...(monthlyBudget && { monthlyBudget }),
       ...(dailyRuns && { dailyRuns }),

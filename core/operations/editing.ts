@@ -20,6 +20,7 @@ import { recheckCadence } from "./cadence.ts";
 import { define } from "./defining.ts";
 import { hereChat, ownChat } from "./destinations.ts";
 import { getAutomation, noSuchAutomation } from "./finding.ts";
+import { checkNoCycle } from "./triggering.ts";
 
 /** `unless_reminder` is a draft, except for a reminder to oneself, which needs nobody's second look. */
 export type Start = "active" | "draft" | "second_hand_draft" | "unless_reminder";
@@ -74,12 +75,16 @@ export async function saveDefinition(
 ): Promise<Automation> {
   const locked = checkNotDeleted(await lockAutomation(tx, id));
   checkVersion(locked, baseVersion);
+  if (definition.triggers?.some(({ kind }) => kind === "after")) {
+    await tx.db.selectFrom("people").select("id").where("id", "=", locked.ownerId).forNoKeyUpdate().execute();
+    await checkNoCycle(tx.db, { ...locked, definition });
+  }
   const retimed = !isDeepStrictEqual(definition.schedule, locked.definition.schedule);
   if (retimed) await withdrawSkips(tx, id);
   const revision: Revision = {
     definition,
     origin: await originAfter(tx, actor, locked, definition),
-    state: retimed && locked.state === "finished" ? "active" : locked.state,
+    state: (retimed || definition.triggers) && locked.state === "finished" ? "active" : locked.state,
     skippedThrough: retimed ? null : locked.skippedThrough,
   };
   const saved = await updateAutomation(tx, locked, revision, actor.person.id);

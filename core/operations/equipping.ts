@@ -77,7 +77,7 @@ export async function chooseAgent(
 }
 
 /** The chat that is named, or the one that the person is in, or else the first group that results go to. */
-async function chatToRead(actor: Actor, name: string | undefined, destinations: Chat[]): Promise<Chat> {
+export async function chatToRead(actor: Actor, name: string | undefined, destinations: Chat[]): Promise<Chat> {
   const words = name ?? (actor.room && "here");
   const chat = (words ? await resolveDestinations(actor, [words]) : destinations).find(
     ({ kind, surface }) => kind !== "direct" && !isCourier(surface),

@@ -134,14 +134,16 @@ export async function getFile(actor: Actor, runId: string, id: string): Promise<
 
 const RunFilter = Paging.extend({ automation: text(100).optional() });
 
-/** All runs but those of chat, newest first. A run is shared with the chats that it was posted to, not with later ones. */
+/** All runs but those of chat, checks and workflows' steps, newest first. A run is shared with the chats that it was posted to, not with later ones. */
 export async function listRuns(actor: Actor, filter: unknown): Promise<Page<RunRecord>> {
   const { automation, cursor, limit } = parseInput(RunFilter, filter);
   const { core, person } = actor;
   const own = automation !== undefined && (await getAutomation(actor, automation)).ownerId === person.id;
   const circles = own ? [] : await actor.circles();
   const rows = await selectRuns(core.store.db)
-    .where((where) => (automation ? where("r.automation_id", "=", automation) : where("r.mode", "!=", "chat")))
+    .where((where) =>
+      automation ? where("r.automation_id", "=", automation) : where("r.mode", "not in", ["chat", "check", "step"]),
+    )
     .where(sql<SqlBool>`(r.person_id = ${person.id} or r.shared_with && ${circles}::text[])`)
     .$if(cursor !== undefined, (query) => query.where("r.id", "<", cursor ?? ""))
     .orderBy("r.id", "desc")

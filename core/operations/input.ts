@@ -38,6 +38,32 @@ export const wordList = (most: number) =>
     z.array(text(300), "must be a list").max(most, `can name at most ${most}`),
   );
 
+/** An object, or "name: value" with a line or a semicolon between. A name alone has an empty value. */
+export const namedValues = z.preprocess(
+  (value) => {
+    if (typeof value !== "string") return value;
+    const pairs = NONE.test(value.trim())
+      ? []
+      : value.split(/\n|;(?=[^:=;\n]{1,60}[:=]\s)/).filter((pair) => pair.trim());
+    return Object.fromEntries(
+      pairs.map(
+        (pair) =>
+          /^([^:=]*)[:=]?(.*)$/s
+            .exec(pair)
+            ?.slice(1, 3)
+            .map((part) => part.trim()) ?? [],
+      ),
+    );
+  },
+  z
+    .record(
+      text(60),
+      z.preprocess((value) => (typeof value === "number" ? String(value) : (value ?? "")), emptiable(2000)),
+      'must be like {"topic": "AI news"}',
+    )
+    .refine((values) => Object.keys(values).length <= 20, "can name at most 20"),
+);
+
 export const MOST_DOLLARS = 1_000_000;
 
 export const numberIn = (least: number, most: number) => {

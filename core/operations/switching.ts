@@ -7,6 +7,7 @@ import {
   updateAutomation,
 } from "../automations/automations.ts";
 import { formatInstant } from "../automations/times.ts";
+import { findWorkflow } from "../automations/workflows.ts";
 import { say, strong } from "../delivery/message.ts";
 import { tellAbout } from "../delivery/notices.ts";
 import type { Permission } from "../people/permissions.ts";
@@ -102,7 +103,15 @@ export const resumeAutomation = (actor: Actor, id: string, seenVersion?: number)
       checkVersion(locked, seenVersion ?? locked.version);
       return { state: "active" };
     },
-    afterwards: (tx, saved) => tellOwnerIfOther(tx, actor, saved, "resumed"),
+    async afterwards(tx, saved) {
+      const { task, title } = saved.definition;
+      if (task.kind === "workflow" && (await findWorkflow(tx.db, task.workflow))?.deletedAt)
+        throw new Refusal(
+          "conflict",
+          `The workflow of “${title}” was deleted. Give it another with “change ${id} workflow: NAME”.`,
+        );
+      await tellOwnerIfOther(tx, actor, saved, "resumed");
+    },
   });
 
 export const deleteAutomation = (actor: Actor, id: string): Promise<Change<Automation>> =>

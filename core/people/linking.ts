@@ -54,6 +54,8 @@ const OWNED: [table: string, column: string][] = [
   ["agent_pins", "person_id"],
   ["memories", "person_id"],
   ["tasks", "person_id"],
+  ["workflows", "owner_id"],
+  ["api_keys", "person_id"],
   ["questions", "person_id"],
   ["deliveries", "person_id"],
   ["web_messages", "person_id"],

@@ -1,9 +1,11 @@
 import { briefingFor } from "../approvals/briefing.ts";
 import { formatInstant } from "../automations/times.ts";
+import { morePrivate } from "../store/privacy.ts";
 import type { Db, Privacy } from "../store/tables.ts";
 import { shorten } from "../store/text.ts";
+import { eventsInWords, quoteEvents, readEventsTool } from "./event-texts.ts";
 import { keptFilesOf } from "./kept-files.ts";
-import { createMeter } from "./meter.ts";
+import { createMeter, dailyAccountOf } from "./meter.ts";
 import { outfit, type Works } from "./outfit.ts";
 import { announce } from "./results.ts";
 import type { Executor } from "./runner.ts";
@@ -46,12 +48,16 @@ export function createAutomationExecutor(works: Works): Executor<AutomationRun &
   const { db, clock } = works.store;
   return {
     async execute(run, journal) {
-      const { automationId, definition, input, lastSuccessAt, mode } = run;
+      const { automationId, definition, input, lastSuccessAt, mode, events } = run;
       const { task, zone, zoneUnknown, hosts, approvers, limits, mustProduce } = definition;
       const { text: instruction, repositories } = task;
       const continued = input.continues ? await continuationOf(db, input.continues) : undefined;
       const keepsFiles = task.uses.some(({ kit }) => kit === "files");
-      const confinement = { instruction, hosts, privacy: continued?.privacy };
+      const confinement = {
+        instruction,
+        hosts,
+        privacy: morePrivate(continued?.privacy, stepsOfKind(journal.steps, "events")[0]?.privacy),
+      };
       const outfitted = await outfit(works, run, journal, {
         terms: {
           ...confinement,
@@ -63,14 +69,15 @@ export function createAutomationExecutor(works: Works): Executor<AutomationRun &
           automationId,
           surface: input.surface,
         },
-        // Each of these puts words in the prompt that a model wrote in an earlier run.
-        startedOutside: run.hasApprovals || keepsFiles || continued !== undefined,
+        // Each of these puts words in the prompt that came from outside, or that a model wrote in an earlier run.
+        startedOutside: run.hasApprovals || keepsFiles || continued !== undefined || Boolean(events?.length),
       });
       if ("status" in outfitted) return outfitted;
+      if (events && !quoteEvents(events).isWhole) outfitted.mounted.push({ tool: readEventsTool(events) });
 
       const { text, privacy } = (run.hasApprovals && (await briefingFor(db, automationId, clock.now()))) || {};
       const ending = await workUnattended(run, journal, outfitted, {
-        meter: createMeter(works.caps, run, journal, { automationId, zone, daily: mode === "slot" ? "slot" : "none" }),
+        meter: createMeter(works.caps, run, journal, { automationId, zone, daily: dailyAccountOf(run) }),
         facts: async () =>
           [
             `Last successful run: ${lastSuccessAt ? formatInstant(lastSuccessAt, zone) : "none"}`,
@@ -78,6 +85,7 @@ export function createAutomationExecutor(works: Works): Executor<AutomationRun &
             mustProduce && `This run fails unless you call ${mustProduce}.`,
             !privacy && text,
             continued?.text,
+            events && (events.length > 0 || mode !== "slot") && eventsInWords(events, mode === "trial"),
           ].filter((fact) => typeof fact === "string"),
         confinement,
         briefing: text && privacy ? { text, privacy } : undefined,

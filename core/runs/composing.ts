@@ -51,8 +51,21 @@ function marksOf({ mode, late, dueAt, definition }: AutomationRun, again: boolea
 
 const smallPrint = (labels: Inline[][]) => note(...joined(labels, " · "));
 
-function fixedMessage(run: AutomationRun, marks: Inline[][]): Message {
-  const { text } = run.definition.task;
+const MOST_EVENT_LINES = 20;
+
+/** A fixed message, and under it what has happened. */
+export function withEventLines(text: string, steps: Step[]): string {
+  const summaries = stepsOfKind(steps, "events")[0]?.summaries ?? [];
+  const alike = [...Map.groupBy(summaries, (summary) => summary)].map(
+    ([summary, { length }]) => `${summary}${length > 1 ? ` (${length} times)` : ""}`,
+  );
+  const lines = alike.slice(0, MOST_EVENT_LINES).map((line) => (alike.length > 1 ? `• ${line}` : line));
+  const rest = alike.length > lines.length ? [`… and ${alike.length - lines.length} more`] : [];
+  return [text, ...lines, ...rest].join("\n");
+}
+
+function fixedMessage(run: AutomationRun, { steps }: Work, marks: Inline[][]): Message {
+  const text = withEventLines(run.definition.task.text, steps);
   const notes = marks.length > 0 ? [smallPrint(marks)] : [];
   if (!isReminder(run.definition)) return { blocks: [paragraph(text), ...notes] };
   const snooze = (label: string, choice: keyof typeof SNOOZES) => button(label, actionOf("snooze", run.id, choice));
@@ -74,10 +87,11 @@ function cutShortBy(reason: RunReason, limits: Limits): string {
 
 const hostsOffered = (steps: Step[]): string[] => refusedHostsOf(steps).slice(0, MOST_HOSTS_OFFERED);
 
-function warningsOf({ reason }: Outcome, steps: Step[], limits: Limits): string[] {
+export function warningsOf({ reason }: Outcome, steps: Step[], limits: Limits): string[] {
   const { failed } = sourcesOf(steps);
   const hosts = hostsOffered(steps);
   return [
+    ...stepsOfKind(steps, "stage").flatMap(({ warnings = [] }) => warnings),
     failed.length > 0 && `Could not read: ${failed.join(", ")}`,
     reason && `Cut short by ${cutShortBy(reason, limits)}.`,
     hosts.length > 0 && `It had read private data, so it was kept from ${hosts.join(", ")}.`,
@@ -97,7 +111,9 @@ function figuresOf({ steps, elapsedMs, spent }: Work): Inline[][] {
   return [
     ...(read.length > 0 ? [[`Read: ${read.join(", ")}`]] : []),
     ...(steps.some(isFallingBack) ? [["by the fallback model"]] : []),
-    [`${Math.max(Math.round(elapsedMs / SECOND), 1)} s`],
+    [
+      `${Math.max(Math.round(stepsOfKind(steps, "stage").reduce((sum, { workedMs = 0 }) => sum + workedMs, elapsedMs) / SECOND), 1)} s`,
+    ],
     [formatCharge(spent)],
   ];
 }
@@ -168,6 +184,6 @@ export function composeResult(run: AutomationRun, outcome: Outcome, work: Work, 
   if (outcome.explanation)
     return { warnings: [], content: { message: say(strong(title), " failed. I have told its owner why.") } };
   const marks = marksOf(run, again);
-  if (task.kind === "message") return { warnings: [], content: { message: fixedMessage(run, marks) } };
+  if (task.kind === "message") return { warnings: [], content: { message: fixedMessage(run, work, marks) } };
   return agentResult(run, outcome, work, marks);
 }

@@ -13,7 +13,7 @@ import { readMoreTool } from "./long-replies.ts";
 import type { Meter } from "./meter.ts";
 import { afterFailure } from "./outages.ts";
 import type { Outcome, RunReason } from "./runs.ts";
-import { isFallingBack, type Prompt, resultOf, type Step, stepsOfKind, transcriptOf } from "./steps.ts";
+import { hasBegun, isFallingBack, type Prompt, resultOf, type Step, stepsOfKind, transcriptOf } from "./steps.ts";
 
 export interface Postponed {
   postponeMs: number;
@@ -154,7 +154,7 @@ export async function runAgent<Closing extends z.ZodType>(
     return fellBack ? undefined : modelFailureOutcome(failure);
   }
 
-  if (steps.length === 0)
+  if (!hasBegun(steps))
     journal.note({ kind: "prompt", ...(await brief.prompt()), privacy: toolbox.confinement.privacy });
   for (;;) {
     const turn = openTurn(steps);

@@ -1,6 +1,6 @@
 import { DateTime } from "luxon";
 import { comingRuns, selectBareAutomations } from "../automations/automations.ts";
-import { DEFAULT_LIMITS } from "../automations/definition.ts";
+import { DEFAULT_LIMITS, EVENT_RUNS_A_DAY } from "../automations/definition.ts";
 import type { Asking, Billed, Budget } from "../models/billing.ts";
 import type { ModelGateway } from "../models/gateway.ts";
 import type { ModelRequest } from "../models/transcript.ts";
@@ -30,8 +30,10 @@ import { delegatedIn, stepsOfKind } from "./steps.ts";
 /** Whose limits a run draws on, besides its own and the monthly budgets of the workspace and its person. */
 export interface Account {
   automationId: string | null;
-  /** `spare_run` is an unattended run that is no slot, and gets only what the day's slots leave. */
-  daily: "chat" | "slot" | "spare_run" | "none";
+  /** `event`, and `spare_run` for any other unattended run that is no slot, get only what the day's slots leave. */
+  daily: "chat" | "slot" | "event" | "spare_run" | "none";
+  /** The automation's, for a run that has no current copy of its limits. */
+  monthlyBudget?: number;
   /** Where its day begins and ends. */
   zone: string;
 }
@@ -62,6 +64,10 @@ export interface Meter {
   ): Promise<Billed<Result>>;
 }
 
+/** Runs that are started by hand count toward no daily number. */
+export const dailyAccountOf = ({ mode }: LiveRun): Account["daily"] =>
+  mode === "slot" || mode === "event" ? mode : "none";
+
 const WAIT_FOR_ROOM_MS = 300;
 
 /** The person's scheduled model runs that are still to come before `end`. */
@@ -91,8 +97,10 @@ export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journa
   function talliesNow(): Tally[] {
     const period = monthOf(store.clock.now());
     const hasCalled = journal.spent.tokens.input > 0 || stepsOfKind(steps, "model_failure").length > 0;
-    const isCounted = !hasCalled && (daily === "slot" || daily === "spare_run");
-    const { monthlyBudget = null, dailyRuns } = limits;
+    const isCounted = !hasCalled && daily !== "chat" && daily !== "none";
+    const { monthlyBudget = null } = "monthlyBudget" in account ? account : limits;
+    // With no limit of its own, its events are counted apart from its slots.
+    const isApart = daily === "event" && !limits.dailyRuns;
     const tallies: (Tally | false)[] = [
       // First in every draw, which keeps two commits from locking tallies in different orders.
       { kind: "workspace", subject: "", period, ceiling: defaults.workspace },
@@ -101,11 +109,11 @@ export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journa
       daily === "chat" && { kind: "chat", subject: personId, period: today, ceiling: defaults.chat },
       isCounted && { kind: "person_runs", subject: personId, period: today, ceiling: defaults.person_runs },
       isCounted &&
-        daily === "slot" && {
+        daily !== "spare_run" && {
           kind: "automation_runs",
           subject: automationId ?? "",
-          period: today,
-          ceiling: dailyRuns ?? null,
+          period: isApart ? `${today} events` : today,
+          ceiling: isApart ? EVENT_RUNS_A_DAY : (limits.dailyRuns ?? null),
         },
     ];
     return tallies.filter((tally) => tally !== false);
@@ -116,7 +124,7 @@ export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journa
     if (journal.hasDeferred) await journal.save();
     latest = await readCaps(store.db, talliesNow());
     const claimed =
-      daily === "spare_run" && latest.some(countsRuns)
+      daily !== "slot" && latest.some(countsRuns)
         ? await slotsBefore(store.db, personId, store.clock.now(), day.endOf("day").toJSDate())
         : 0;
     const draws = latest.map(({ used: _used, warned: _warned, ...tally }): Draw => {

@@ -14,13 +14,16 @@ import { isAction } from "../tools/tool.ts";
 import { assignTaskTool, type Delegator, handOffTool } from "./delegating.ts";
 import { NO_MODEL } from "./explanations.ts";
 import type { Journal } from "./journal.ts";
+import type { Lookout } from "./looking.ts";
 import type { AgentRun, Outcome } from "./runs.ts";
+import { hasBegun } from "./steps.ts";
 
 /** What agents work with, as `scripts/` wires it. */
-export interface Works extends Workshop {
+export interface Works extends Lookout {
   models: ModelGateway | null;
   caps: DefaultCaps;
   failuresToPause: number;
+  allowsCommands: boolean;
 }
 
 /** An agent, ready for one run. The same for a slot, a hand-off, a task and a conversation. */
@@ -116,7 +119,7 @@ export async function outfit(
   const assignment = { automationId: automationId ?? "", ownerId: personId, task: definition.task, agent };
   const bindings = await bindingsOf(works, assignment);
   // Other work takes whichever connections there are, and needs none of them.
-  const obstacle = automationId && journal.steps.length === 0 ? await findObstacle(store, bindings) : undefined;
+  const obstacle = automationId && !hasBegun(journal.steps) ? await findObstacle(store, bindings) : undefined;
   if (obstacle)
     return { status: "skipped", reason: "needs_connection", explanation: obstacle.problem, needs: obstacle.kit };
   const { mounted: fromKits, scrub } = await mount(works, assignment, bindings);

@@ -9,9 +9,14 @@ import type { Postponed } from "./loop.ts";
 import { closeRun, findLiveRun, type LiveRun, type Outcome } from "./runs.ts";
 import { privacyOf } from "./steps.ts";
 
+/** The run gives up its job. Whatever it waits for enqueues another. */
+export interface Waiting {
+  waitsFor: "work" | "approval";
+}
+
 /** One kind of task. */
 export interface Executor<Run extends LiveRun> {
-  execute(run: Run, journal: Journal): Promise<Outcome | Postponed>;
+  execute(run: Run, journal: Journal): Promise<Outcome | Postponed | Waiting>;
   /** Posts the result, or tells someone why there is none. Commits with the run's end. */
   announce(run: Run, outcome: Outcome, journal: Journal): Change;
 }
@@ -26,17 +31,30 @@ export function createRunner<Run extends LiveRun>(
   async function attempt(runId: string, lease: Lease, execute: Executor<Run>["execute"]): Promise<void> {
     const run = (await findLiveRun(store.db, runId)) as Run | undefined;
     if (!run) return lease.finish(async () => {});
+    const earlyMs =
+      run.mode === "event" && run.status === "queued" ? run.dueAt.getTime() - store.clock.now().getTime() : 0;
+    if (earlyMs > 0) return lease.postpone(earlyMs);
     const journal = await Journal.open(store, run, lease);
     const ending = await execute(run, journal).catch((error: unknown) => {
       if (!(error instanceof RunCancelled)) throw error;
     });
     if (!ending) return lease.finish((tx) => journal.flush(tx));
     if ("postponeMs" in ending) return lease.postpone(ending.postponeMs, (tx) => journal.flush(tx));
+    if ("waitsFor" in ending)
+      return lease.finish(async (tx) => {
+        const status = ending.waitsFor === "approval" ? "waiting" : "running";
+        await tx.db
+          .updateTable("runs")
+          .set({ status })
+          .where("id", "=", run.id)
+          .where("finished_at", "is", null)
+          .execute();
+      });
 
     const announcement = executor.announce(run, ending, journal);
     await lease.finish(async (tx) => {
-      // Suspending and counting failures lock the automation, and a pause locks that before its runs.
-      if (run.automationId && (ending.needs || ending.status === "failed" || run.failures))
+      // Suspending, counting failures and settling events lock the automation, and a pause locks that before its runs.
+      if (run.automationId && (ending.needs || ending.status === "failed" || run.failures || run.definition?.triggers))
         await lockAutomation(tx, run.automationId);
       const closed = await closeRun(tx, run.id, journal.startedAt, { ...ending, privacy: privacyOf(journal.steps) });
       await journal.flush(tx);
@@ -50,7 +68,8 @@ export function createRunner<Run extends LiveRun>(
 
   return {
     async run({ runId, behind }, lease) {
-      if (behind && (await findLiveRun(store.db, behind))) return lease.postpone(WAIT_FOR_TURN_MS);
+      const ahead = behind && (await findLiveRun(store.db, behind));
+      if (ahead && ahead.status !== "waiting") return lease.postpone(WAIT_FOR_TURN_MS);
       return attempt(runId, lease, executor.execute);
     },
     giveUp: ({ runId }, lease) => attempt(runId, lease, async () => INTERNAL_ERROR),

@@ -1,7 +1,9 @@
 import { type InsertObject, sql } from "kysely";
 import { type Agent, agentAt, versionFor } from "../agents/agents.ts";
+import { stagesOf } from "../approvals/changing.ts";
 import type { Automation } from "../automations/automations.ts";
 import type { AgentDefinition, Definition } from "../automations/definition.ts";
+import { followerKey } from "../automations/triggers.ts";
 import type { ModelFailureReason } from "../models/failures.ts";
 import { circlesReachedBy } from "../people/permissions.ts";
 import type { Cap } from "../spend/caps.ts";
@@ -10,6 +12,7 @@ import type { Chat } from "../store/shapes.ts";
 import type { Tx } from "../store/store.ts";
 import type { Db, Privacy, RunMode, RunStatus, Tables } from "../store/tables.ts";
 import { storable } from "../store/text.ts";
+import type { Arrival } from "./events.ts";
 
 export type LimitReason = "turn_limit" | "time_limit" | "cost_limit";
 
@@ -20,6 +23,9 @@ export type RunReason =
   | "daily_limit"
   | "agent_paused"
   | "agent_lost_tool"
+  | "not_approved"
+  | "command_failed"
+  | "commands_off"
   | "no_model"
   | "needs_connection"
   | "action_missing"
@@ -69,6 +75,10 @@ export interface LiveRun<Input = unknown> {
   agent: Agent | null;
   /** Earlier runs of its automation have prepared actions. */
   hasApprovals: boolean;
+  /** Other automations start when its automation finishes. */
+  hasFollowers: boolean;
+  /** Set for a run of an automation with triggers, once it has taken those that waited. */
+  events?: Arrival[];
 }
 
 export interface AutomationInput {
@@ -101,6 +111,7 @@ const selectRun = (db: Db, id: string) =>
     .select(sql`(select failures from automations where id = r.automation_id)`.as("failures"))
     .select(sql`coalesce(v.definition, r.definition)`.as("definition"))
     .select(sql`exists (select from approvals where automation_id = r.automation_id)`.as("hasApprovals"))
+    .select(sql`exists (select from watchers where key = ${followerKey("")} || r.automation_id)`.as("hasFollowers"))
     .select(["r.id", "r.mode", "r.status", "r.person_id as personId", "r.automation_id as automationId"])
     .select(["r.parent_id as parentId", "r.conversation", "r.input", "r.late", "r.due_at as dueAt"])
     .select((query) =>
@@ -123,20 +134,33 @@ export const findLiveRun = (db: Db, id: string): Promise<LiveRun | undefined> =>
 export const getAutomationRun = (db: Db, id: string): Promise<AutomationRun> =>
   selectRun(db, id).$castTo<AutomationRun>().executeTakeFirstOrThrow();
 
-/** The newest live run of each of these automations, by automation id. Ask while holding their locks. */
-export async function liveRunsOf(db: Db, automationIds: string[]): Promise<Map<string | null, string>> {
+export interface Live {
+  id: string;
+  mode: RunMode;
+}
+
+/** The newest live run of each of these automations, but for one that waits for a person. Ask while holding their locks. */
+export async function liveRunsOf(db: Db, automationIds: string[]): Promise<Map<string | null, Live>> {
   const live = await db
     .selectFrom("runs")
-    .select(["automation_id", "id"])
+    .select(["automation_id", "id", "mode"])
     .where((where) => where("automation_id", "=", where.fn.any(where.val(automationIds))))
     .where("finished_at", "is", null)
+    .where("status", "!=", "waiting")
     .execute();
-  return new Map(live.toSorted((a, b) => (a.id < b.id ? -1 : 1)).map((run) => [run.automation_id, run.id]));
+  return new Map(live.toSorted((a, b) => (a.id < b.id ? -1 : 1)).map((run) => [run.automation_id, run]));
 }
+
+const QUEUE_OF_TASK = {
+  agent: "model_run",
+  message: "plain_run",
+  command: "command_run",
+  workflow: "workflow_run",
+} as const;
 
 export interface Occurrence {
   automation: Automation;
-  mode: "slot" | "manual" | "trial";
+  mode: "slot" | "manual" | "trial" | "event";
   dueAt: Date;
   late?: boolean;
   input?: Omit<AutomationInput, "surface">;
@@ -150,7 +174,7 @@ const agentColumns = ({ task }: Definition, personId: string) =>
   task.kind === "agent" ? { agent_id: task.agent, agent_version: versionFor(task.agent, personId) } : {};
 
 interface LooseRun {
-  mode: "chat" | "handoff" | "task";
+  mode: "chat" | "handoff" | "task" | "check" | "step";
   personId: string;
   parentId: string | null;
   conversation?: string;
@@ -209,8 +233,9 @@ export async function queueRuns(tx: Tx, occurrences: Occurrence[]): Promise<(str
   const fresh = new Set(inserted.map((run) => run.id));
   return entries.map(({ id, automation, behind, skipped }) => {
     if (!fresh.has(id)) return undefined;
-    const queue = automation.definition.task.kind === "agent" ? "model_run" : "plain_run";
-    if (!skipped) tx.enqueue({ queue, data: { runId: id, behind }, key: automation.ownerId });
+    const queue = QUEUE_OF_TASK[automation.definition.task.kind];
+    if (!skipped)
+      tx.enqueue({ queue, data: { runId: id, behind }, key: queue === "workflow_run" ? id : automation.ownerId });
     return id;
   });
 }
@@ -241,14 +266,14 @@ export async function closeRun(
   return closed.numUpdatedRows > 0n;
 }
 
-/** A pause withdraws the slots that have not started. A deletion ends every live run. */
+/** A pause withdraws the runs for slots and events that have not started. A deletion ends every live run. */
 export async function cancelRuns(tx: Tx, automationId: string, reason: "paused" | "deleted"): Promise<void> {
   await tx.db
     .updateTable("runs")
     .set({ status: "cancelled", reason, explanation: `The automation was ${reason} first.`, finished_at: tx.now })
-    .where("automation_id", "=", automationId)
+    .where((where) => where("automation_id", "=", automationId).or("id", "in", stagesOf(tx.db, automationId)))
     .where("finished_at", "is", null)
-    .$if(reason === "paused", (query) => query.where("status", "=", "queued").where("mode", "=", "slot"))
+    .$if(reason === "paused", (query) => query.where("status", "=", "queued").where("mode", "in", ["slot", "event"]))
     .execute();
 }
 

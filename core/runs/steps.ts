@@ -1,11 +1,14 @@
+import type { Plan } from "../automations/workflows.ts";
 import type { FileRef } from "../delivery/letter.ts";
 import type { ModelFailure } from "../models/failures.ts";
 import type { Entry, Turn } from "../models/transcript.ts";
+import type { Cap } from "../spend/caps.ts";
 import type { Charge } from "../spend/ledger.ts";
 import { morePrivate } from "../store/privacy.ts";
 import type { Db, Privacy } from "../store/tables.ts";
 import type { ToolResult } from "../tools/tool.ts";
 import type { LimitReason } from "./runs.ts";
+import type { StageResult } from "./workflow-stages.ts";
 
 export interface Prompt {
   system: string;
@@ -43,6 +46,16 @@ export type Step =
   | ({ kind: "prompt"; privacy?: Privacy } & Prompt)
   | { kind: "model"; turn: Turn; charge: Charge }
   | ToolStep
+  | { kind: "events"; summaries: string[]; privacy?: Privacy }
+  | { kind: "verdicts"; judged: { id?: string; summary: string; matches: boolean; reason: string }[] }
+  /** Stored before the command starts. */
+  | { kind: "command"; privacy: Privacy }
+  /** A workflow as its run found it, with the inputs by folded name. Each of its steps then ends as a `stage`. */
+  | { kind: "plan"; plan: Plan; version: number; inputs: [string, string][] }
+  | { kind: "stage_begun"; name: string; runId: string }
+  | ({ kind: "stage"; name: string; runId?: string } & StageResult)
+  /** The shared limit that stopped a step's run, for the workflow's run to tell of. */
+  | { kind: "capped"; cap: Cap }
   /** Errand's own word to the model. With a limit, it asks for the wrap-up. */
   | { kind: "nudge"; text: string; limit?: LimitReason | "over_budget" }
   /** After one that `fellBack`, the fallback model answers. */
@@ -91,6 +104,8 @@ export function transcriptOf(steps: Step[]): Prompt {
   return { system: stepsOfKind(steps, "prompt")[0]?.system ?? "", entries };
 }
 
+export const hasBegun = (steps: Step[]): boolean => steps.some(({ kind }) => kind === "prompt");
+
 /** The calls of one turn were all written before any of their results was seen. */
 export const seenIn = (steps: Step[]): Step[] =>
   steps.slice(
@@ -98,7 +113,8 @@ export const seenIn = (steps: Step[]): Step[] =>
     steps.findLastIndex(({ kind }) => kind === "model"),
   );
 
-export const filesOf = (steps: Step[]): FileRef[] => stepsOfKind(steps, "tool").flatMap(({ file }) => file ?? []);
+export const filesOf = (steps: Step[]): FileRef[] =>
+  steps.flatMap((step) => (step.kind === "tool" && step.file) || (step.kind === "stage" && step.files) || []);
 
 export const heldIn = (steps: Step[]): ToolStep[] => stepsOfKind(steps, "tool").filter(({ held }) => held);
 

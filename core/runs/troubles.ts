@@ -33,7 +33,7 @@ async function aboutSkip(
   const { id, automationId, personId, mode } = run;
   if (cap) {
     const notice = await reportCap(tx, cap, personId);
-    return { ...notice, blocks: [...notice.blocks, ...(mode === "slot" ? [SAID_ONCE] : [])] };
+    return { ...notice, blocks: [...notice.blocks, ...(mode === "slot" || mode === "event" ? [SAID_ONCE] : [])] };
   }
   if (needs) {
     const isSuspended = await suspend(tx, automationId, explanation);
@@ -44,7 +44,8 @@ async function aboutSkip(
       buttons: [button("Connect", actionOf("connect", needs), "primary")],
     };
   }
-  const isFirst = mode !== "slot" || !(await followsSkip(tx.db, automationId, id));
+  const isFirst =
+    (mode !== "slot" && mode !== "event") || reason === "not_approved" || !(await followsSkip(tx.db, automationId, id));
   // An account that is out of credit stops all of a person's automations, and one word a day covers them.
   const about = `credit ${tx.now.toISOString().slice(0, 10)}`;
   const isNews = isFirst && (reason !== "out_of_credit" || (await notYetTold(tx, [personId], about)).length > 0);

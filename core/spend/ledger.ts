@@ -1,3 +1,4 @@
+import { type RawBuilder, type SqlBool, sql } from "kysely";
 import type { Change } from "../store/store.ts";
 import type { Db } from "../store/tables.ts";
 import type { Draw } from "./caps.ts";
@@ -78,8 +79,12 @@ export const addCharges = (a: Charge, b: Charge): Charge => ({
     Boolean(a.usd || b.usd || a.counted || b.counted) && { counted: countedOf(a) + countedOf(b) }),
 });
 
+/** A workflow's run spends through the runs of its steps. */
+export const isSpendOf = (runId: unknown): RawBuilder<SqlBool> =>
+  sql`run_id = any(array(select id from runs where parent_id = ${runId} and mode = 'step') || ${runId}::text)`;
+
 export async function spentOnRun(db: Db, runId: string): Promise<Charge> {
-  const rows = await db.selectFrom("spend").selectAll().where("run_id", "=", runId).execute();
+  const rows = await db.selectFrom("spend").selectAll().where(isSpendOf(runId)).execute();
   return rows
     .map(({ input_tokens: input, cached_tokens: cached, output_tokens: output, usd, estimated }) => ({
       tokens: { input, cached, output },

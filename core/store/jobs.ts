@@ -16,6 +16,9 @@ export interface JobData {
   chat_run: RunJob;
   model_run: RunJob;
   plain_run: RunJob;
+  command_run: RunJob;
+  /** Keyed by the run, so that two wake-ups never work on it at once. */
+  workflow_run: RunJob;
   action: { approvalId: string };
   [queue: `deliver_${string}`]: { deliveryId: string };
 }
@@ -35,11 +38,13 @@ export const QUEUES: QueueName[] = [
   "chat_run",
   "model_run",
   "plain_run",
+  "command_run",
+  "workflow_run",
   "action",
   ...[...CHAT_SURFACES, ...COURIERS].map((surface) => `deliver_${surface}` as const),
 ];
 
-export const isOrdered = (queue: QueueName): boolean => queue !== "model_run" && queue !== "plain_run";
+export const isOrdered = (queue: QueueName): boolean => !["model_run", "plain_run", "command_run"].includes(queue);
 
 /** pg-boss allows no less. */
 export const LEASE_SECONDS = 10;

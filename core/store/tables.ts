@@ -2,15 +2,16 @@ import type { ColumnType, Generated, Kysely } from "kysely";
 import type { AgentTables } from "./agent-tables.ts";
 import type { Chat, Place, QuietHours } from "./shapes.ts";
 import type { SpendTables } from "./spend-tables.ts";
+import type { TriggerTables } from "./trigger-tables.ts";
 
 /** Written as JSON text and read parsed. An `unknown` document gets its type from the folder that owns the table. */
 export type Json<T = unknown> = ColumnType<T, string, string>;
 
-type OptionalJson<T> = ColumnType<T | null, string | null | undefined, string | null>;
+export type OptionalJson<T> = ColumnType<T | null, string | null | undefined, string | null>;
 
 export type Role = "owner" | "admin" | "member";
 export type AutomationState = "draft" | "active" | "paused" | "finished";
-export type RunMode = "slot" | "manual" | "trial" | "chat" | "handoff" | "task";
+export type RunMode = "slot" | "manual" | "trial" | "chat" | "handoff" | "task" | "event" | "check" | "step";
 export type RunStatus = "queued" | "running" | "waiting" | "completed" | "quiet" | "skipped" | "failed" | "cancelled";
 export type DeliveryKind = "result" | "reply" | "notice" | "redraw";
 export type DeliveryStatus = "held" | "pending" | "delivered" | "failed";
@@ -33,7 +34,7 @@ export type ApprovalStatus =
   | "replaced"
   | "cancelled";
 
-export interface Tables extends AgentTables, SpendTables {
+export interface Tables extends AgentTables, SpendTables, TriggerTables {
   workspace: { drafts_only: boolean; admins_approve_money: boolean };
   connections: {
     id: string;
@@ -178,6 +179,14 @@ export interface Tables extends AgentTables, SpendTables {
     signing_secret: string | null;
     /** Why Errand itself paused it, until a connection works. */
     suspended_for: string | null;
+    /** Sealed. What calls to its own webhook are signed with, or carry. */
+    webhook_secret: string | null;
+    /** When its stored events are next owed a run or a check. */
+    events_due_at: Date | null;
+    /** When the latest run for events was due. */
+    events_ran_at: Date | null;
+    /** The starter whose switch made it. */
+    routine: string | null;
     /** Failed runs in a row. */
     failures: Generated<number>;
     second_hand: boolean;

@@ -8,12 +8,13 @@ import { say, strong } from "../delivery/message.ts";
 import { tellAbout } from "../delivery/notices.ts";
 import { DUE_TIMES_CHANGED, releaseHeld } from "../delivery/outbox.ts";
 import { startDueTasks } from "../runs/missions.ts";
-import { followsSkip, liveRunsOf, type Occurrence, queueRuns } from "../runs/runs.ts";
+import { followsSkip, type Live, liveRunsOf, type Occurrence, queueRuns } from "../runs/runs.ts";
 import type { Schedule } from "../schedule/index.ts";
 import { SECOND } from "../store/clock.ts";
 import { startLoop } from "../store/loop.ts";
 import type { Tx } from "../store/store.ts";
 import { planSlots, type SlotPlan } from "./catch-up.ts";
+import { advanceOwedEvents } from "./owed-events.ts";
 import { resumeDue } from "./resuming.ts";
 
 const BATCH = 200;
@@ -26,7 +27,7 @@ const CONTENDED_MS = 20;
 
 type DueAutomation = Automation & { nextRunAt: Date; definition: { schedule: Schedule } };
 
-function occurrencesOf(automation: DueAutomation, { missed, run }: SlotPlan, liveRunId?: string): Occurrence[] {
+function occurrencesOf(automation: DueAutomation, { missed, run }: SlotPlan, live?: Live): Occurrence[] {
   const at = (instant: Date): string => formatInstant(instant, automation.definition.zone);
   const slot = { automation, mode: "slot" } as const;
   const occurrences: Occurrence[] = [];
@@ -36,25 +37,22 @@ function occurrencesOf(automation: DueAutomation, { missed, run }: SlotPlan, liv
     const explanation = `${slots} skipped: Errand was not running then, and it is now too late.`;
     occurrences.push({ ...slot, dueAt: from, skipped: { reason: "missed", explanation } });
   }
-  if (run && liveRunId && automation.definition.schedule.kind !== "once") {
+  // A slot waits behind a run for events, which did none of its work.
+  if (run && live && live.mode !== "event" && automation.definition.schedule.kind !== "once") {
     const explanation = `The run due ${at(run.dueAt)} was skipped: the one before it had not finished.`;
     occurrences.push({ ...slot, ...run, skipped: { reason: "overlap", explanation } });
   } else if (run) {
-    occurrences.push({ ...slot, ...run, behind: liveRunId });
+    occurrences.push({ ...slot, ...run, behind: live?.id });
   }
   return occurrences;
 }
 
 /** A schedule that can no longer be worked out ends, and says so. It must not fail the others that are due with it. */
-function planFor(
-  automation: DueAutomation,
-  now: Date,
-  liveRunId?: string,
-): { occurrences: Occurrence[]; next: Date | null } {
+function planFor(automation: DueAutomation, now: Date, live?: Live): { occurrences: Occurrence[]; next: Date | null } {
   const { definition, nextRunAt: dueAt } = automation;
   try {
     const plan = planSlots(definition.schedule, dueAt, now);
-    return { occurrences: occurrencesOf(automation, plan, liveRunId), next: plan.next };
+    return { occurrences: occurrencesOf(automation, plan, live), next: plan.next };
   } catch (error) {
     const explanation = `I can no longer work out its schedule (${(error as Error).message}), so it has stopped. Give it a new one.`;
     return {
@@ -99,22 +97,24 @@ async function fireDue(tx: Tx): Promise<number> {
   for (const [index, occurrence] of occurrences.entries()) await reportSkip(tx, occurrence, runIds[index]);
 
   const nextTimes = plans.map(({ next }) => next?.toISOString() ?? null);
+  const goesOn = due.map(({ definition }) => definition.triggers !== undefined);
   await sql`
-    update automations set next_run_at = advanced.next, state = case when advanced.next is null then 'finished' else state end,
+    update automations set next_run_at = advanced.next, state = case when advanced.next is null and not goes_on then 'finished' else state end,
       model_runs_a_day = case when advanced.next is null then 0 else model_runs_a_day end
-    from unnest(${ids}::text[], ${nextTimes}::timestamptz[]) as advanced (id, next)
+    from unnest(${ids}::text[], ${nextTimes}::timestamptz[], ${goesOn}::boolean[]) as advanced (id, next, goes_on)
     where automations.id = advanced.id`.execute(tx.db);
   return due.length;
 }
 
 /** Sleeps until the earliest due time and fires it. Any number of processes may run one. */
 export function startDispatcher({ store, kits }: Workshop): { stop(): Promise<void> } {
-  let earliest: Record<"slot" | "resumption" | "release" | "approval" | "task", Date | null> = {
+  let earliest: Record<"slot" | "resumption" | "release" | "approval" | "task" | "events", Date | null> = {
     slot: null,
     resumption: null,
     release: null,
     approval: null,
     task: null,
+    events: null,
   };
   const msUntil = (instant: Date | null): number =>
     instant ? instant.getTime() - store.clock.now().getTime() : Infinity;
@@ -126,6 +126,7 @@ export function startDispatcher({ store, kits }: Workshop): { stop(): Promise<vo
       msUntil(earliest.release) <= 0 && (await store.transact(releaseHeld)),
       msUntil(earliest.approval) <= 0 && (await store.transact(wakeApprovals)),
       msUntil(earliest.task) <= 0 && (await store.transact((tx) => startDueTasks(tx, kits))),
+      msUntil(earliest.events) <= 0 && (await store.transact(advanceOwedEvents)),
     ];
     earliest = await store.db
       .selectFrom("automations")
@@ -133,6 +134,7 @@ export function startDispatcher({ store, kits }: Workshop): { stop(): Promise<vo
       .select(sql<Date | null>`(select min(held_until) from deliveries)`.as("release"))
       .select(sql<Date | null>`(select min(wake_at) from approvals)`.as("approval"))
       .select(sql<Date | null>`(select min(wake_at) from tasks)`.as("task"))
+      .select(sql<Date | null>`(select min(events_due_at) from automations)`.as("events"))
       .executeTakeFirstOrThrow();
     if (handled.includes(0)) return CONTENDED_MS;
     return Math.min(...Object.values(earliest).map(msUntil), LONGEST_SLEEP_MS);

@@ -1,0 +1,90 @@
+import { SECOND } from "../store/clock.ts";
+import { hashToken } from "../store/secrets.ts";
+import type { Watched } from "../tools/watching/source.ts";
+import { formatSpan } from "./times.ts";
+
+export type Watch = Watched & { everySeconds: number };
+
+/** What starts an automation, besides its schedule and a person's hand. */
+export type Trigger =
+  | Watch
+  | { kind: "webhook" }
+  /** `title` is as it was when this was set up. */
+  | { kind: "after"; automationId: string; title: string; ending: "finishes" | "fails" };
+
+export const isWatch = (trigger: Trigger): trigger is Watch => "everySeconds" in trigger;
+
+export const takesWebhook = ({ triggers }: { triggers?: Trigger[] }): boolean =>
+  triggers?.some(({ kind }) => kind === "webhook") ?? false;
+
+export const followerKey = (automationId: string): string => `after ${automationId}`;
+
+/** The same for as long as the same thing is watched, however often. */
+export function keyOf(trigger: Exclude<Trigger, { kind: "webhook" }>): string {
+  if (trigger.kind === "after") return followerKey(trigger.automationId);
+  const { everySeconds: _pace, ...what } = trigger;
+  // By name, since a group can get a new id.
+  const named =
+    what.kind === "channel" ? { ...what, chat: [what.chat.surface, what.chat.name, what.chat.topic] } : what;
+  return hashToken(JSON.stringify(Object.entries(named).toSorted())).slice(0, 20);
+}
+
+const paceOf = ({ everySeconds }: Watch): string => formatSpan(everySeconds * SECOND);
+
+/** As the `on` field takes it. */
+export function triggerAsTyped(trigger: Trigger): string {
+  if (trigger.kind === "webhook") return "webhook";
+  if (trigger.kind === "after") return `after ${trigger.automationId} ${trigger.ending}`;
+  const { kind, everySeconds, ...rest } = trigger;
+  const { url, query, chat, ...options } = rest as Record<string, string> & { chat?: { surface: string; id: string } };
+  const subject =
+    url ?? query ?? (chat && `${chat.surface}:${chat.id}`) ?? (kind === "folder" ? options.path : undefined);
+  const given = Object.entries(kind === "folder" ? {} : options).map(([name, value]) => `${name}: ${value}`);
+  const pace = everySeconds % 60 === 0 ? `${everySeconds / 60} minutes` : `${everySeconds} seconds`;
+  return [kind, subject, ...given, `every: ${pace}`].filter(Boolean).join(" ");
+}
+
+const having = (label: string, value: string | undefined): string => (value ? ` ${label} “${value}”` : "");
+
+function occasionOf(watch: Watch): string {
+  switch (watch.kind) {
+    case "feed":
+      return `the feed ${watch.url} has a new item`;
+    case "page":
+      return `${watch.url} changes${having("at", watch.part)}`;
+    case "json":
+      return `${watch.url} changes${having("at", watch.path)}`;
+    case "uptime":
+      return `${watch.url} goes down or comes back`;
+    case "sql":
+      return `“${watch.query}” gives new rows${having("in", watch.connection)}`;
+    case "email":
+      return `an email arrives${having("from", watch.from)}${having("with", watch.words)}${having("in the folder", watch.folder)}${having("of", watch.connection)}`;
+    case "folder":
+      return `a file arrives in ${watch.path}`;
+    case "channel":
+      return `someone posts in ${watch.chat.name}${having("with", watch.words)}`;
+  }
+}
+
+const AFTER_DOWNTIME: Record<Trigger["kind"], string> = {
+  webhook: "A call while Errand is down fails, and its sender has to repeat it.",
+  after: "",
+  feed: "After downtime it catches up on what the feed still lists.",
+  page: "After downtime it sees the net change.",
+  json: "After downtime it sees the net change.",
+  sql: "After downtime it sees the net change.",
+  uptime: "It misses an outage that ends while Errand is down.",
+  email: "After downtime it catches up.",
+  folder: "After downtime it catches up.",
+  channel: "After downtime it catches up.",
+};
+
+export function triggerInBrief(trigger: Trigger): string {
+  if (trigger.kind === "webhook") return "When its webhook is called";
+  return `When ${trigger.kind === "after" ? `“${trigger.title}” ${trigger.ending}` : occasionOf(trigger)}`;
+}
+
+/** With how often it looks, and what becomes of events while Errand is down. */
+export const triggerInFull = (trigger: Trigger): string =>
+  `${triggerInBrief(trigger)}${isWatch(trigger) ? ` (a free look every ${paceOf(trigger).replace(/^1 /, "")})` : ""}. ${AFTER_DOWNTIME[trigger.kind]}`.trim();

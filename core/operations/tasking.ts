@@ -1,0 +1,101 @@
+import type { Definition, Task } from "../automations/definition.ts";
+import { useInWords } from "../automations/uses.ts";
+import { isAdmin } from "../people/people.ts";
+import { COMMANDS_OFF } from "../runs/command-executor.ts";
+import { Refusal } from "../store/refusal.ts";
+import type { Chat } from "../store/shapes.ts";
+import type { Actor } from "./actor.ts";
+import { agentCalled } from "./agents.ts";
+import type { Given } from "./defining.ts";
+import { checkProducible, chooseAgent, readRepositories, resolveUses } from "./equipping.ts";
+import { NONE } from "./input.ts";
+import { getWorkflow, taskFor } from "./workflows.ts";
+
+// From given fields to an automation's task.
+
+/** Why this person cannot set up or change a shell command here, if they cannot. */
+export function whyNoCommands({ core, person, via }: Actor): string | undefined {
+  if (!core.allowsCommands) return COMMANDS_OFF;
+  if (!isAdmin(person)) return "Only an admin of Errand can set up a shell command.";
+  return via === "dashboard"
+    ? undefined
+    : `A shell command is set up and changed only in the dashboard's form, at ${core.publicUrl}/automations.`;
+}
+
+async function agentTaskOf(
+  actor: Actor,
+  given: Given,
+  text: string,
+  before: Definition | undefined,
+  destinations: Chat[],
+): ReturnType<typeof taskOf> {
+  const known = before?.task.kind === "agent" ? before.task : undefined;
+  const present = known?.uses ?? [];
+  const wanted = given.uses ?? present.map(useInWords);
+  const { agent, fitted } = await chooseAgent(actor, given.agent, given.uses, known);
+  const isReequipped = given.uses !== undefined || agent.id !== known?.agent;
+  const uses = isReequipped ? await resolveUses(actor, wanted, agent, present, destinations) : present;
+  const repositories = given.repositories ? readRepositories(given.repositories) : (known?.repositories ?? []);
+  const task = {
+    kind: "agent",
+    agent: agent.id,
+    agentName: agent.name,
+    ...(fitted && { fitted }),
+    text,
+    uses,
+    repositories,
+  } as const;
+  const mustProduce = given.mustProduce === undefined ? before?.mustProduce : given.mustProduce;
+  if (!mustProduce || NONE.test(mustProduce)) return { task };
+  if (isReequipped || given.mustProduce) await checkProducible(actor, task, agent, mustProduce);
+  return { task, mustProduce };
+}
+
+async function taskWithoutAgent(actor: Actor, given: Given, before: Task | undefined): Promise<Task> {
+  const { message, command, workflow, inputs } = given;
+  if (message) return { kind: "message", text: message };
+  if (command) return { kind: "command", text: "A shell command", command };
+  const known = before?.kind === "workflow" ? before : undefined;
+  const name = workflow ?? (inputs && known?.workflow);
+  if (name) return taskFor(await getWorkflow(actor, name), inputs, known?.inputs);
+  if (before) return before;
+  throw new Refusal(
+    "bad_input",
+    'Give an "instruction" for the agent, a fixed "message", or a "workflow".',
+    "instruction",
+  );
+}
+
+export async function taskOf(
+  actor: Actor,
+  given: Given,
+  before: Definition | undefined,
+  destinations: Chat[],
+): Promise<Pick<Definition, "task" | "mustProduce">> {
+  const problem = (given.command || before?.task.kind === "command") && whyNoCommands(actor);
+  if (problem) throw new Refusal("forbidden", problem, "command");
+  const [first, second] = (["instruction", "message", "workflow", "command"] as const).filter((field) => given[field]);
+  if (second)
+    throw new Refusal(
+      "bad_input",
+      `Give ${first === "instruction" ? "an" : "a"} "${first}" or a "${second}", not both.`,
+      second,
+    );
+  const text = given.instruction ?? (!first && before?.task.kind === "agent" ? before.task.text : undefined);
+  const work = text
+    ? await agentTaskOf(actor, given, text, before, destinations)
+    : { task: await taskWithoutAgent(actor, given, before?.task) };
+  if (Object.keys(given.inputs ?? {}).length > 0 && work.task.kind !== "workflow")
+    throw new Refusal("bad_input", 'Only a "workflow" has "inputs".', "inputs");
+  if (text) return work;
+  if (given.agent) await agentCalled(actor, given.agent);
+  if (given.uses?.length || given.mustProduce) {
+    const what = { message: "A fixed message uses no tools", workflow: "A workflow's steps name their own tools" };
+    throw new Refusal(
+      "bad_input",
+      `${what[work.task.kind === "workflow" ? "workflow" : "message"]}. Give an "instruction" instead.`,
+      "uses",
+    );
+  }
+  return work;
+}

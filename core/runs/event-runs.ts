@@ -1,0 +1,132 @@
+import { sql } from "kysely";
+import { DateTime } from "luxon";
+import { lockBareAutomation } from "../automations/automations.ts";
+import { followerKey } from "../automations/triggers.ts";
+import { morePrivate } from "../store/privacy.ts";
+import { orRefusal, Refusal } from "../store/refusal.ts";
+import type { Tx } from "../store/store.ts";
+import { shorten } from "../store/text.ts";
+import { MAX_DETAIL } from "../tools/watching/source.ts";
+import { type Arrival, advanceEventsIn, isBacklogFull, looseEvents, recordRefusal, takeIn } from "./events.ts";
+import type { Journal } from "./journal.ts";
+import { type Lookout, sampleOf } from "./looking.ts";
+import { isOutage } from "./outages.ts";
+import type { Executor } from "./runner.ts";
+import type { AutomationRun, LiveRun, Outcome } from "./runs.ts";
+import { privacyOf, stepsOfKind } from "./steps.ts";
+
+// What events mean to a run of any kind: it starts with those that wait, and its end may be one.
+
+const SAMPLED = 3;
+
+/** So that one event which no run can cope with does not fail every later run. */
+const MOST_FAILED_RUNS = 3;
+
+/** From here on, new events go to another run. */
+async function takeEvents(
+  { id, automationId, status }: AutomationRun,
+  { lease, store, startedAt }: Journal,
+): Promise<Arrival[]> {
+  if (status === "queued")
+    await lease.transact(async (tx) => {
+      await lockBareAutomation(tx, automationId);
+      const starting = tx.db.updateTable("runs").set({ status: "running", started_at: startedAt });
+      const { numUpdatedRows } = await starting.where("id", "=", id).where("status", "=", "queued").executeTakeFirst();
+      const loose = looseEvents(tx.db, automationId, "accepted");
+      if (numUpdatedRows > 0n) await tx.db.updateTable("events").set({ run_id: id }).where("id", "in", loose).execute();
+    });
+  const rows = await store.db
+    .selectFrom("events")
+    .select(["source", "summary", "detail", "privacy"])
+    .where("automation_id", "=", automationId)
+    .where(sql<boolean>`status = 'accepted'`)
+    .where("run_id", "=", id)
+    .orderBy("id")
+    .execute();
+  return rows.map(({ detail, privacy, ...rest }) => ({
+    ...rest,
+    detail: detail ?? undefined,
+    privacy: privacy ?? undefined,
+  }));
+}
+
+/** The events of a run that did not succeed stay accepted, and so join the next. */
+async function settleEvents(tx: Tx, run: AutomationRun, outcome: Outcome, { steps }: Journal): Promise<void> {
+  const { id, automationId, definition } = run;
+  const own = tx.db
+    .updateTable("events")
+    .where("automation_id", "=", automationId)
+    .where(sql<boolean>`status = 'accepted'`)
+    .where("run_id", "=", id);
+  // What a person has said no to is dealt with.
+  if (!outcome.explanation || outcome.reason === "not_approved")
+    return void (await own.set({ status: "done" }).execute());
+  if (outcome.status === "failed" && !isOutage(outcome, steps)) {
+    const status = sql<"failed">`case when count + 1 >= ${MOST_FAILED_RUNS} then 'failed' else status end`;
+    return void (await own.set({ count: sql`count + 1`, status, reason: outcome.explanation }).execute());
+  }
+  // With nothing wrong in the work itself, they are tried again the next day even if nothing else happens.
+  const today = DateTime.fromJSDate(tx.now, { zone: definition.zone });
+  await advanceEventsIn(tx, automationId, today.endOf("day").diff(today).toMillis() + 1);
+}
+
+async function startFollowers(tx: Tx, run: AutomationRun, outcome: Outcome, { steps }: Journal): Promise<void> {
+  const { status, explanation, headline, report } = outcome;
+  const ending = status === "failed" ? "fails" : status === "completed" || status === "quiet" ? "finishes" : undefined;
+  const following = tx.db
+    .selectFrom("watchers")
+    .select("automation_id")
+    .where("key", "=", followerKey(run.automationId));
+  for (const { automation_id: id } of await following.orderBy("automation_id").execute()) {
+    const follower = await lockBareAutomation(tx, id);
+    const isWanted = follower?.definition.triggers?.some(
+      (trigger) => trigger.kind === "after" && trigger.automationId === run.automationId && trigger.ending === ending,
+    );
+    if (!isWanted || follower?.state !== "active") continue;
+    const arrival = {
+      source: "after",
+      summary: `“${run.definition.title}” ${status === "failed" ? "failed" : `finished: ${headline ?? ""}`}`,
+      detail: shorten([explanation, headline, report].filter(Boolean).join("\n\n"), MAX_DETAIL),
+      privacy: privacyOf(steps),
+    };
+    await ((await isBacklogFull(tx.db, id))
+      ? recordRefusal(tx, id, "after", "Too many events were waiting.")
+      : takeIn(tx, follower, [arrival]));
+  }
+}
+
+const isOfAutomation = (run: LiveRun): run is AutomationRun => run.automationId !== null;
+
+export function withEvents<Run extends LiveRun>(lookout: Lookout, executor: Executor<Run>): Executor<Run> {
+  return {
+    async execute(run, journal) {
+      if (!isOfAutomation(run) || (!run.definition.triggers && run.mode !== "event"))
+        return executor.execute(run, journal);
+      const events = await (run.mode === "trial"
+        ? orRefusal(() => sampleOf(lookout, run.personId, run.definition, SAMPLED, journal.lease.signal))
+        : takeEvents(run, journal));
+      journal.lease.signal.throwIfAborted();
+      if (events instanceof Refusal)
+        return {
+          status: "failed",
+          reason: "task_failed",
+          explanation: `I could not look at what it watches. ${events.message}`,
+        };
+      if (events.length > 0 && stepsOfKind(journal.steps, "events").length === 0) {
+        const privacy = morePrivate(...events.map((event) => event.privacy));
+        journal.note({ kind: "events", summaries: events.map(({ summary }) => summary), privacy });
+      }
+      return executor.execute({ ...run, events }, journal);
+    },
+
+    announce(run, outcome, journal) {
+      const announcement = executor.announce(run, outcome, journal);
+      if (!isOfAutomation(run) || run.mode === "trial") return announcement;
+      return async (tx) => {
+        if (stepsOfKind(journal.steps, "events").length > 0) await settleEvents(tx, run, outcome, journal);
+        await announcement(tx);
+        if (run.hasFollowers) await startFollowers(tx, run, outcome, journal);
+      };
+    },
+  };
+}

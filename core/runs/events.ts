@@ -1,0 +1,161 @@
+import { sql } from "kysely";
+import type { Automation } from "../automations/automations.ts";
+import { DUE_TIMES_CHANGED } from "../delivery/outbox.ts";
+import { after, SECOND } from "../store/clock.ts";
+import { orderedId } from "../store/ids.ts";
+import type { Tx } from "../store/store.ts";
+import type { Db, Privacy } from "../store/tables.ts";
+import { oneLine, shorten, storable } from "../store/text.ts";
+import type { Noticed } from "../tools/watching/source.ts";
+import { queueLooseRun, queueRuns } from "./runs.ts";
+
+// From an event to a run. Every function that writes needs the automation's lock, which is what makes a flood one run.
+
+export interface Arrival extends Noticed {
+  /** The kind of its trigger. */
+  source: string;
+  privacy?: Privacy;
+  /** The sender's own id for it. */
+  key?: string;
+}
+
+export const MAX_BACKLOG = 1000;
+const MAX_BACKLOG_CHARACTERS = 16_000_000;
+const CHECKED_AT_ONCE = 20;
+
+/** The first event starts a run at once. Those that follow it closely gather for the next. */
+const SHORTEST_GAP_MS = 5 * SECOND;
+
+/** Those with this status that no live run or check has. */
+export const looseEvents = (db: Db, automationId: string, status: "checking" | "accepted") =>
+  db
+    .selectFrom("events")
+    .select("id")
+    .where("automation_id", "=", automationId)
+    .where(sql<boolean>`status = ${sql.lit(status)}`)
+    .where(sql<boolean>`not exists (select from runs where id = events.run_id and finished_at is null)`)
+    .orderBy("id");
+
+/** No more can be taken in until a run has worked some off. */
+export async function isBacklogFull(db: Db, automationId: string): Promise<boolean> {
+  const { rows } = await sql<{ full: boolean }>`
+    select count(*) >= ${MAX_BACKLOG} or coalesce(sum(size), 0) >= ${MAX_BACKLOG_CHARACTERS} as full
+    from events where automation_id = ${automationId} and status in ('checking', 'accepted')`.execute(db);
+  return rows[0]?.full ?? false;
+}
+
+/** The run that has yet to start, and that new events therefore join. Made if there is none. */
+async function gatheringRun(tx: Tx, automation: Automation): Promise<string> {
+  const live = await tx.db
+    .selectFrom("runs")
+    .select(["id", "mode", "status"])
+    .where("automation_id", "=", automation.id)
+    .where("finished_at", "is", null)
+    .where("status", "!=", "waiting")
+    .execute();
+  const open = live.find(({ mode, status }) => mode === "event" && status === "queued");
+  if (open) return open.id;
+  const { dueAt } = await tx.db
+    .updateTable("automations")
+    .set({
+      events_ran_at: sql`greatest(${tx.now}, events_ran_at + make_interval(secs => ${SHORTEST_GAP_MS / SECOND}))`,
+    })
+    .where("id", "=", automation.id)
+    .returning("events_ran_at as dueAt")
+    .executeTakeFirstOrThrow();
+  const behind = live
+    .map(({ id }) => id)
+    .toSorted()
+    .at(-1);
+  const [id = ""] = await queueRuns(tx, [{ automation, mode: "event", dueAt: dueAt ?? tx.now, behind }]);
+  return id;
+}
+
+export interface CheckInput {
+  automationId: string;
+  /** Set to try the condition on recent events, and start nothing: the surface on which its owner asked. */
+  triedOn?: string;
+}
+
+export async function queueCheck(tx: Tx, { ownerId }: Automation, input: CheckInput): Promise<string> {
+  const id = orderedId();
+  await queueLooseRun(tx, id, { mode: "check", personId: ownerId, parentId: null, input });
+  return id;
+}
+
+/** One check at a time, so that a flood is checked in batches. */
+async function startCheck(tx: Tx, automation: Automation): Promise<void> {
+  const all = await tx.db
+    .selectFrom("events")
+    .select("id")
+    .where("automation_id", "=", automation.id)
+    .where(sql<boolean>`status = 'checking'`)
+    .execute();
+  const loose = all.length > 0 ? await looseEvents(tx.db, automation.id, "checking").execute() : [];
+  if (loose.length === 0 || loose.length < all.length) return;
+  const ids = loose.slice(0, CHECKED_AT_ONCE).map(({ id }) => id);
+  const runId = await queueCheck(tx, automation, { automationId: automation.id });
+  await tx.db.updateTable("events").set({ run_id: runId }).where("id", "in", ids).execute();
+}
+
+/** Stores what has happened, and starts its check or gives it to a run. Returns that run's id, which waits for a check. */
+export async function takeIn(
+  tx: Tx,
+  automation: Automation,
+  arrivals: Arrival[],
+): Promise<{ ids: string[]; runId: string | null }> {
+  const isChecked = automation.definition.condition !== undefined;
+  const runId = isChecked ? null : await gatheringRun(tx, automation);
+  const rows = arrivals.map(({ source, key, summary, detail, privacy }) => ({
+    id: orderedId(),
+    automation_id: automation.id,
+    source,
+    key,
+    summary: shorten(oneLine(storable(summary)), 400),
+    detail: detail && storable(detail),
+    size: detail?.length ?? 0,
+    privacy,
+    status: isChecked ? ("checking" as const) : ("accepted" as const),
+    run_id: runId,
+    at: tx.now,
+  }));
+  await tx.db.insertInto("events").values(rows).execute();
+  if (isChecked) await startCheck(tx, automation);
+  return { ids: rows.map(({ id }) => id), runId };
+}
+
+/** Puts what was turned away on record, as one row a minute. */
+export async function recordRefusal(
+  { db, now }: Tx,
+  automationId: string,
+  source: string,
+  reason: string,
+): Promise<void> {
+  const key = `refused ${reason} ${now.toISOString().slice(0, 16)}`;
+  const row = { source, key, summary: "Turned away", size: 0, status: "refused", reason, count: 1, at: now } as const;
+  await db
+    .insertInto("events")
+    .values({ id: orderedId(), automation_id: automationId, ...row })
+    .onConflict((conflict) => conflict.columns(["automation_id", "key"]).doUpdateSet({ count: sql`events.count + 1` }))
+    .execute();
+}
+
+/** Starts whatever its stored events are still owed. Returns the run that has them, if one has. */
+export async function advanceEvents(tx: Tx, automation: Automation): Promise<string | null> {
+  const { id, state, deletedAt, definition } = automation;
+  if (state !== "active" || deletedAt) return null;
+  const unchecked = tx.db.updateTable("events").where("id", "in", looseEvents(tx.db, id, "checking"));
+  await (definition.condition ? startCheck(tx, automation) : unchecked.set({ status: "accepted" }).execute());
+  const loose = looseEvents(tx.db, id, "accepted");
+  if (!(await loose.limit(1).executeTakeFirst())) return null;
+  const runId = await gatheringRun(tx, automation);
+  await tx.db.updateTable("events").set({ run_id: runId }).where("id", "in", loose).execute();
+  return runId;
+}
+
+/** Has the dispatcher call `advanceEvents` then, unless it will sooner. */
+export async function advanceEventsIn(tx: Tx, automationId: string, ms: number): Promise<void> {
+  const due = sql<Date>`least(events_due_at, ${after(tx.now, ms)})`;
+  await tx.db.updateTable("automations").set({ events_due_at: due }).where("id", "=", automationId).execute();
+  tx.hint(DUE_TIMES_CHANGED);
+}

@@ -1,0 +1,184 @@
+import { compare, isComparison } from "../automations/comparisons.ts";
+import { fill, type Values } from "../automations/placeholders.ts";
+import { findWorkflow, type WorkflowStep } from "../automations/workflows.ts";
+import { loadFile, saveFile } from "../delivery/files.ts";
+import type { FileRef } from "../delivery/letter.ts";
+import { countedOf } from "../spend/ledger.ts";
+import { MINUTE, SECOND } from "../store/clock.ts";
+import { orderedId } from "../store/ids.ts";
+import { orRefusal, Refusal } from "../store/refusal.ts";
+import { folded, shorten } from "../store/text.ts";
+import { composeResult } from "./composing.ts";
+import { deliverResult } from "./delivering.ts";
+import { quoteEvents } from "./event-texts.ts";
+import { headlineAndReport } from "./headline.ts";
+import type { Journal } from "./journal.ts";
+import { dailyAccountOf } from "./meter.ts";
+import type { Works } from "./outfit.ts";
+import { announce } from "./results.ts";
+import type { Executor, Waiting } from "./runner.ts";
+import type { AutomationRun, Outcome } from "./runs.ts";
+import { filesOf, privacyOf, type Step, stepsOfKind } from "./steps.ts";
+import { queueStage, resultOfStage, type StageResult } from "./workflow-stages.ts";
+
+const LONGEST_WORK_MS = 30 * MINUTE;
+const MAX_OUTPUT = 100_000;
+const MAX_FILES = 5;
+
+type Planned = Extract<Step, { kind: "plan" }>;
+
+const failure = (reason: Outcome["reason"], explanation: string): Outcome => ({
+  status: "failed",
+  reason,
+  explanation,
+});
+
+/** The run keeps the version that there is as it starts. */
+async function planOf(
+  { store }: Works,
+  { definition: { task } }: AutomationRun,
+  journal: Journal,
+): Promise<Planned | undefined> {
+  const [stored] = stepsOfKind(journal.steps, "plan");
+  const workflow = !stored && task.kind === "workflow" ? await findWorkflow(store.db, task.workflow) : undefined;
+  if (!workflow || workflow.deletedAt || task.kind !== "workflow") return stored;
+  const { plan, version } = workflow;
+  const given = new Map(Object.entries(task.inputs).map(([name, value]) => [folded(name), value]));
+  const inputs = plan.inputs.map((input): [string, string] => [
+    folded(input.name),
+    given.get(folded(input.name)) ?? input.default ?? "",
+  ]);
+  const planned: Planned = { kind: "plan", plan, version, inputs };
+  journal.note(planned);
+  return planned;
+}
+
+/** Starts the step's own run, unless a limit of the whole has been reached. */
+async function startStage(
+  run: AutomationRun,
+  journal: Journal,
+  step: WorkflowStep,
+  inputs: Values,
+  values: Values,
+): Promise<Outcome | Waiting> {
+  const { automationId, definition, input } = run;
+  const { limits } = definition;
+  const { steps } = journal;
+  const leftMs = stepsOfKind(steps, "stage").reduce((left, { workedMs = 0 }) => left - workedMs, LONGEST_WORK_MS);
+  if (leftMs < SECOND)
+    return failure("task_failed", `It had worked for 30 minutes before step “${step.name}”. Split it in two.`);
+  const usesModel = step.kind === "agent" || step.kind === "condition";
+  const stage = {
+    surface: input.surface,
+    automationId,
+    step: fill(step, values),
+    instruction: Object.values(fill(step.kind === "tool" ? step.args : { text: step.text }, inputs)).join("\n"),
+    privacy: privacyOf(steps),
+    // The whole counts as one model run.
+    daily: usesModel && journal.spent.tokens.input === 0 ? dailyAccountOf(run) : "none",
+    previous: step.kind === "condition" ? (values.get("previous") ?? "") : "",
+  };
+  const maxCost = Math.max(limits.maxCost - countedOf(journal.spent), 0);
+  const own = { ...limits, maxCost, maxSeconds: Math.min(limits.maxSeconds, Math.floor(leftMs / SECOND)) };
+  const runId = orderedId();
+  await journal.saveWith(async (tx) => {
+    await queueStage(tx, runId, run, stage, own);
+    return { kind: "stage_begun", name: step.name, runId };
+  }, journal.elapsedMs);
+  return { waitsFor: "work" };
+}
+
+/** Records a step's result together with whatever it posts, and makes its files the workflow's. */
+function endStage(
+  run: AutomationRun,
+  journal: Journal,
+  step: WorkflowStep,
+  result: StageResult,
+  posts: boolean,
+  runId?: string,
+): Promise<void> {
+  return journal.saveWith(async (tx) => {
+    const { trouble, files: made = [], ...rest } = result;
+    const files: FileRef[] = [];
+    for (const { id } of made.slice(0, MAX_FILES - filesOf(journal.steps).length)) {
+      const file = await loadFile(tx.db, runId ?? "", id);
+      if (file) files.push(await saveFile(tx, run.id, file, [...filesOf(journal.steps), ...files]));
+    }
+    if (posts) {
+      const outcome = { status: "completed", ...headlineAndReport(result.output) } as const;
+      await deliverResult(
+        run,
+        outcome,
+        composeResult(run, outcome, journal),
+        run.input.audience ?? run.definition.destinations,
+        {},
+      )(tx);
+    }
+    return {
+      kind: "stage",
+      name: step.name,
+      runId,
+      ...rest,
+      output: trouble?.explanation ?? shorten(result.output, MAX_OUTPUT),
+      files,
+      trouble,
+    };
+  }, journal.elapsedMs);
+}
+
+/** Works out at once what needs no run of its own. */
+async function resultHere(step: WorkflowStep, values: Values): Promise<StageResult | undefined> {
+  if (step.kind === "post") return { output: fill(step.text, values) };
+  if (step.kind !== "condition" || !isComparison(step.text)) return undefined;
+  const holds = await orRefusal(async () => compare(step.text, values));
+  if (holds instanceof Refusal)
+    return { output: "", trouble: failure("task_failed", `Step “${step.name}”: ${holds.message}`) };
+  return { output: holds ? "It holds." : "It does not hold.", isQuiet: !holds };
+}
+
+/** Goes through a workflow's steps as far as it can, from what its run has stored. Any wake-up is harmless. */
+export const createWorkflowExecutor = (works: Works): Executor<AutomationRun> => ({
+  async execute(run, journal) {
+    const planned = await planOf(works, run, journal);
+    if (!planned) return failure("task_failed", "Its workflow has been deleted. Give it another.");
+    const inputs = new Map(planned.inputs);
+    const values = new Map([...inputs, ["previous", ""], ["event", quoteEvents(run.events ?? []).text]]);
+    let isQuiet = false;
+    for (const [index, step] of planned.plan.steps.entries()) {
+      if (!stepsOfKind(journal.steps, "stage")[index]) {
+        const runId = stepsOfKind(journal.steps, "stage_begun").find(({ name }) => name === step.name)?.runId;
+        const result = await (runId ? resultOfStage(works.store.db, runId, step) : resultHere(step, values));
+        if (!result) return startStage(run, journal, step, inputs, values);
+        if (typeof result === "string") return { waitsFor: result };
+        // The last step's output is the result, which is posted in any case.
+        await endStage(
+          run,
+          journal,
+          step,
+          result,
+          step.kind === "post" && index < planned.plan.steps.length - 1,
+          runId,
+        );
+      }
+      const stage = stepsOfKind(journal.steps, "stage")[index] as Extract<Step, { kind: "stage" }>;
+      if (stage.trouble) return stage.trouble;
+      values.set(folded(step.name), stage.output);
+      if (step.kind === "condition" && stage.isQuiet) {
+        const wasAllRead = stepsOfKind(journal.steps, "stage").every(({ warnings = [] }) => warnings.length === 0);
+        return {
+          status: wasAllRead ? "quiet" : "completed",
+          headline: `Stopped at “${step.name}”, which does not hold.`,
+        };
+      }
+      if (step.kind === "condition") continue;
+      values.set("previous", stage.output);
+      isQuiet = stage.isQuiet === true;
+    }
+    const hasWarnings = stepsOfKind(journal.steps, "stage").some(({ warnings = [] }) => warnings.length > 0);
+    return {
+      status: isQuiet && !hasWarnings ? "quiet" : "completed",
+      ...headlineAndReport(values.get("previous") || "Done."),
+    };
+  },
+  announce: (run, outcome, journal) => announce(run, outcome, journal, works.failuresToPause),
+});

@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { DEFAULT_AGENT, getAgent } from "../agents/agents.ts";
+import { approvalsOfRun } from "../approvals/approvals.ts";
+import { verdictOf } from "../approvals/verdicts.ts";
+import type { Limits } from "../automations/definition.ts";
+import type { WorkflowStep } from "../automations/workflows.ts";
+import type { FileRef } from "../delivery/letter.ts";
+import { inlineText } from "../delivery/message.ts";
+import { directChatOf } from "../people/people.ts";
+import type { Tx } from "../store/store.ts";
+import type { Db, Privacy } from "../store/tables.ts";
+import { oneLine } from "../store/text.ts";
+import { defineAction } from "../tools/tool.ts";
+import { warningsOf } from "./composing.ts";
+import type { Account } from "./meter.ts";
+import { looseDefinition } from "./missions.ts";
+import { type AutomationRun, type Outcome, queueLooseRun, type RunReason } from "./runs.ts";
+import { filesOf, loadSteps, stepsOfKind } from "./steps.ts";
+
+// A step that needs an agent, a tool or a person is a run of its own, which the workflow's run waits for without a job.
+
+export interface StageInput {
+  surface: string;
+  automationId: string;
+  /** With its placeholders filled. */
+  step: WorkflowStep;
+  /** Its words with only the inputs filled in, so the addresses in them are a person's. */
+  instruction: string;
+  privacy?: Privacy;
+  daily: Account["daily"];
+  /** The latest output, for a condition that is put to a model. */
+  previous: string;
+}
+
+export interface StageResult {
+  output: string;
+  /** A condition did not hold, or an agent found nothing. */
+  isQuiet?: boolean;
+  /** Why the workflow cannot go on. */
+  trouble?: Outcome;
+  privacy?: Privacy;
+  warnings?: string[];
+  files?: FileRef[];
+  workedMs?: number;
+}
+
+const GoOn = z.object({ title: z.string(), text: z.string() });
+
+/** What a step that waits for approval holds. It does nothing itself: the yes is all that the workflow needs. */
+export const goOnAction = defineAction({
+  name: "continue_workflow",
+  description: "Wait for a person's yes.",
+  effect: "send",
+  input: GoOn,
+  args: GoOn,
+  editable: [{ name: "text", label: "Text", multiline: true }],
+  prepare: async (input) => input,
+  describe: ({ title, text }) => ({
+    title: `Go on with ${title}`,
+    facts: [],
+    texts: [{ text }],
+    consequence: "lets the workflow go on with this",
+    subject: title,
+  }),
+  execute: async () => ({ text: "The workflow goes on" }),
+});
+
+export async function queueStage(
+  tx: Tx,
+  id: string,
+  run: AutomationRun,
+  input: StageInput,
+  limits: Limits,
+): Promise<void> {
+  const { step, surface } = input;
+  const { personId, definition } = run;
+  const agent = await getAgent(tx.db, step.kind === "agent" ? step.agent : DEFAULT_AGENT);
+  const text = step.kind === "tool" ? step.tool : step.text;
+  const terms = { ...definition, limits, repositories: [] };
+  const loose = looseDefinition(
+    agent,
+    text,
+    "uses" in step ? step.uses : [],
+    await directChatOf(tx.db, personId, surface),
+    terms,
+  );
+  const own = { ...loose, title: `${definition.title}: ${step.name}`, model: definition.model };
+  await queueLooseRun(tx, id, { mode: "step", personId, parentId: run.id, definition: own, input });
+}
+
+/** What came of a step's run, or what it still waits for. A step that only asks or sends waits for its yes, and for the act. */
+export async function resultOfStage(
+  db: Db,
+  id: string,
+  step: WorkflowStep,
+): Promise<StageResult | "work" | "approval"> {
+  const run = await db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
+  if (!run.finished_at) return "work";
+  const stored = await loadSteps(db, id);
+  const steps = stored.map((each) => each.step);
+  const reason = (run.reason ?? undefined) as RunReason | undefined;
+  const { limits } = run.definition as AutomationRun["definition"];
+  const common = { privacy: run.privacy ?? undefined, workedMs: stored.at(-1)?.elapsedMs };
+  const stopped = (status: "failed" | "skipped", reason: RunReason | undefined, why: string): StageResult => ({
+    ...common,
+    output: "",
+    trouble: { status, reason, cap: stepsOfKind(steps, "capped")[0]?.cap, explanation: `Step “${step.name}”: ${why}` },
+  });
+  if (run.explanation) return stopped(run.status === "failed" ? "failed" : "skipped", reason, run.explanation);
+
+  const [approval] = step.kind === "agent" ? [] : await approvalsOfRun(db, id);
+  if (approval?.status === "done")
+    return { ...common, output: String(step.kind === "approval" ? approval.args.text : approval.outcome) };
+  if (approval) {
+    const verdict = oneLine(inlineText(verdictOf(approval)).replace(/^[✗⚠]/, ""));
+    if (["failed", "unknown"].includes(approval.status)) return stopped("failed", "task_failed", verdict);
+    return ["rejected", "expired", "cancelled"].includes(approval.status)
+      ? stopped("skipped", "not_approved", verdict)
+      : "approval";
+  }
+  return {
+    ...common,
+    output: [run.headline, run.report].filter(Boolean).join("\n\n"),
+    isQuiet: run.status === "quiet",
+    warnings: warningsOf({ status: "completed", reason }, steps, limits).map(
+      (warning) => `Step “${step.name}”: ${warning}`,
+    ),
+    files: filesOf(steps),
+  };
+}
