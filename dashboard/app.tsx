@@ -11,6 +11,7 @@ import type { Inbox } from "../core/conversation/events.ts";
 import type { Core } from "../core/operations/actor.ts";
 import { Question } from "../core/operations/schedules.ts";
 import { Refusal } from "../core/store/refusal.ts";
+import { agentRoutes } from "./agents/routes.tsx";
 import { apiRoutes, type OwnerKey } from "./api/routes.ts";
 import { connectionRoutes } from "./connections/routes.tsx";
 import { type SignedIn, STATUS_OF } from "./context.ts";
@@ -41,7 +42,7 @@ function problem(
   if (c.req.path.startsWith("/api/")) return c.json({ error: { code, message, choices } }, status);
   if (c.req.header("accept") === "text/plain") return c.text(message, status);
   const title = status === 404 ? "Not found" : "That did not work";
-  const section = c.req.path.startsWith("/connections") ? "connections" : "automations";
+  const section = ["agents", "connections"].find((name) => c.req.path.startsWith(`/${name}`)) ?? "automations";
   const body = (
     <Notice title={title}>
       <p>{message}</p>
@@ -97,6 +98,7 @@ export function createDashboard(core: Core, inbox: Inbox, ownerKey: OwnerKey): H
     .get("/", (c) => c.redirect("/chat"))
     .route("/chat", chatRoutes(inbox))
     .route("/automations", automationRoutes)
+    .route("/agents", agentRoutes)
     .route("/connections", connectionRoutes)
     .route("/runs", runRoutes)
     .notFound((c) => problem(c, 404, "not_found", "There is nothing at this address."))

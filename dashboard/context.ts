@@ -3,6 +3,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Upload } from "../core/delivery/surface.ts";
 import type { Actor } from "../core/operations/actor.ts";
 import type { RefusalCode } from "../core/store/refusal.ts";
+import type { Change } from "../core/store/store.ts";
 import { storable } from "../core/store/text.ts";
 
 /** Routes behind a session or an API key. */
@@ -22,6 +23,9 @@ export const STATUS_OF: Record<RefusalCode, ContentfulStatusCode> = {
   too_many: 429,
   unavailable: 503,
 };
+
+export const committed = async <T>(c: Context<SignedIn>, change: Change<T> | Promise<Change<T>>): Promise<T> =>
+  c.var.actor.core.store.transact(await change);
 
 /** The text fields of a posted form. */
 export async function formOf(c: Context): Promise<Record<string, string>> {

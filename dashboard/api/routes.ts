@@ -25,10 +25,14 @@ import { hashToken } from "../../core/store/secrets.ts";
 import type { Change } from "../../core/store/store.ts";
 import { WEB } from "../../core/store/surfaces.ts";
 import { fileResponse, type SignedIn } from "../context.ts";
+import { agentApiRoutes } from "./agents.ts";
 import { approvalRoutes } from "./approvals.ts";
 import { jsonOf, optionalJsonOf } from "./bodies.ts";
 import { connectionApiRoutes } from "./connections.ts";
 import { automationDocument, runDocument, timelineDocument } from "./documents.ts";
+import { memoryRoutes } from "./memory.ts";
+import { moneyRoutes } from "./money.ts";
+import { taskRoutes } from "./tasks.ts";
 
 export interface OwnerKey {
   key: string | undefined;
@@ -128,5 +132,9 @@ export function apiRoutes(core: Core, ownerKey: OwnerKey): Hono<SignedIn> {
     })
     .route("/", approvalRoutes)
     .route("/connections", connectionApiRoutes)
+    .route("/agents", agentApiRoutes)
+    .route("/tasks", taskRoutes)
+    .route("/memory", memoryRoutes)
+    .route("/", moneyRoutes)
     .all("*", (c) => c.notFound());
 }

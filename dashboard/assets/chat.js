@@ -1,27 +1,47 @@
 const conversation = document.getElementById("conversation");
 const composer = document.getElementById("composer");
 const problem = document.getElementById("problem");
+const answered = document.getElementById("answered");
 const { text, thread } = composer.elements;
 
 /** What the server last sent for each child, so that the rest keep their focus, selection and open threads. */
 const drawn = new Map([...conversation.children].map((child) => [child.id, child.outerHTML]));
 const scrollToEnd = () => conversation.scrollTo(0, conversation.scrollHeight);
 
+const answersIn = (article) => [...article.querySelectorAll(".thread .bubble:not(.mine)")];
+
+/** The thread and the place in it of an answer that arrived out of sight. Its element is replaced with each change. */
+let unseen;
+const unseenAnswer = () => answersIn(document.getElementById(unseen.id))[unseen.index];
+
+function pointToUnseen() {
+  if (!unseen) return;
+  const { top, bottom } = unseenAnswer().getBoundingClientRect();
+  const view = conversation.getBoundingClientRect();
+  if (bottom > view.top && top < view.bottom) unseen = undefined;
+  answered.hidden = !unseen;
+}
+
 function draw(html) {
   const following = conversation.scrollHeight - conversation.scrollTop - conversation.clientHeight < 80;
   const template = document.createElement("template");
   template.innerHTML = html;
   document.getElementById("welcome")?.remove();
+  const arrivals = [];
   for (const child of [...template.content.children]) {
     const old = document.getElementById(child.id);
     if (child.id === "earlier" || (old && drawn.get(child.id) === child.outerHTML)) continue;
     drawn.set(child.id, child.outerHTML);
     if (old?.querySelector("details[open]") || child.id === thread.value)
       child.querySelector("details")?.toggleAttribute("open", true);
+    const index = old ? answersIn(old).length : 0;
+    if (child.querySelector("details[open]") && answersIn(child)[index]) arrivals.push({ id: child.id, index });
     if (old) old.replaceWith(child);
     else conversation.append(child);
   }
   if (following) scrollToEnd();
+  unseen = arrivals[0] ?? unseen;
+  pointToUnseen();
 }
 
 let refreshing = Promise.resolve();
@@ -91,6 +111,15 @@ document.addEventListener("click", ({ target }) => {
   } else return;
   text.focus();
 });
+
+answered.querySelector("button").addEventListener("click", () => {
+  const answer = unseenAnswer();
+  answer.closest("details").open = true;
+  answer.scrollIntoView();
+  pointToUnseen();
+});
+
+conversation.addEventListener("scroll", pointToUnseen);
 
 text.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;

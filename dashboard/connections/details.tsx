@@ -2,15 +2,12 @@ import type { FC } from "hono/jsx";
 import { formatInstant } from "../../core/automations/times.ts";
 import type { ConnectionDetails } from "../../core/operations/connections-details.ts";
 import { isAdmin, type Person } from "../../core/people/people.ts";
-import { Notice } from "../pages/layout.tsx";
+import { Flash, type Flashed, Notice } from "../pages/layout.tsx";
 import { ConnectionForm, type Refused } from "./form.tsx";
 import { Badges, Standing } from "./list.tsx";
 import { ToolTable } from "./tools.tsx";
 
-/** What came of the last request. */
-export interface Outcome {
-  done?: string;
-  failure?: string;
+export interface Outcome extends Flashed {
   refused?: Refused;
 }
 
@@ -49,16 +46,7 @@ export const ConnectionPage: FC<Props & Outcome> = ({ person, connection, done, 
       <h1>
         {name} <Badges connection={connection} />
       </h1>
-      {done && (
-        <p class="flash" role="status">
-          {done}
-        </p>
-      )}
-      {failure && (
-        <p class="flash error" role="alert">
-          {failure}
-        </p>
-      )}
+      <Flash done={done} failure={failure} />
       <section class="panel">
         <Standing connection={connection} />
         <p class="note">

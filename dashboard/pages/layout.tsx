@@ -4,7 +4,7 @@ import type { Child, FC } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Actor } from "../../core/operations/actor.ts";
 
-const SECTIONS = { Chat: "/chat", Automations: "/automations", Connections: "/connections" };
+const SECTIONS = { Chat: "/chat", Automations: "/automations", Agents: "/agents", Connections: "/connections" };
 
 const Navigation: FC<{ path: string; name: string }> = ({ path, name }) => (
   <header class="top">
@@ -62,6 +62,27 @@ export const Notice: FC<{ title: string; children: Child }> = ({ title, children
     <h1>{title}</h1>
     {children}
   </main>
+);
+
+/** What came of the last request. */
+export interface Flashed {
+  done?: string;
+  failure?: string;
+}
+
+export const Flash: FC<Flashed> = ({ done, failure }) => (
+  <>
+    {done && (
+      <p class="flash" role="status">
+        {done}
+      </p>
+    )}
+    {failure && (
+      <p class="flash error" role="alert">
+        {failure}
+      </p>
+    )}
+  </>
 );
 
 export const Badge: FC<{ kind: string; children?: Child }> = ({ kind, children }) => (

@@ -1,13 +1,14 @@
 import { type Context, Hono } from "hono";
 import type { Child, FC } from "hono/jsx";
+import { agentName } from "../../core/agents/agents.ts";
 import { formatClock, formatInstant } from "../../core/automations/times.ts";
 import { filePath } from "../../core/delivery/files.ts";
 import { parseMarkdown } from "../../core/delivery/markdown.ts";
-import { paragraph } from "../../core/delivery/message.ts";
+import { paragraph, quote } from "../../core/delivery/message.ts";
 import { type DeliveryRecord, getFile, getTimeline, type Timeline } from "../../core/operations/history.ts";
 import { sendAgain } from "../../core/operations/resending.ts";
-import type { StoredStep } from "../../core/runs/steps.ts";
-import { formatCharge } from "../../core/spend/ledger.ts";
+import type { StoredStep, ToolStep } from "../../core/runs/steps.ts";
+import { formatCharge, formatUsd } from "../../core/spend/ledger.ts";
 import { Refusal } from "../../core/store/refusal.ts";
 import { surfaceName } from "../../core/store/surfaces.ts";
 import { fileResponse, formOf, type SignedIn } from "../context.ts";
@@ -22,21 +23,47 @@ interface Moment {
 }
 
 const MODES = {
-  handoff: "a hand-off",
-  task: "a task",
+  handoff: "Handed over",
+  task: "Task begun",
   slot: "Due",
   manual: "Started by hand",
   trial: "Trial asked for",
   chat: "Asked in chat",
 };
 
+const LOOSE_TITLES: Partial<Record<Timeline["mode"], string>> = {
+  handoff: "Hand-off to",
+  task: "Task for",
+  chat: "Chat with",
+};
+
 const took = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
+
+const isMission = ({ mode }: Timeline): boolean => mode === "handoff" || mode === "task";
+
+const LIMITS = {
+  turn_limit: "its turns",
+  time_limit: "its time",
+  cost_limit: "its cost limit",
+  over_budget: "a budget",
+};
+
+function delegationOf({ delegated, held }: ToolStep): string | undefined {
+  if (!delegated) return undefined;
+  const { to, share, later } = delegated;
+  const verb = later ? "left a task for" : held ? "asked to hand work to" : "handed work to";
+  return `${verb} ${agentName(to)}${share > 0 ? `, with up to ${formatUsd(share)}` : ""}`;
+}
 
 function stepMoment({ step, at, durationMs }: StoredStep): Moment {
   switch (step.kind) {
     case "prompt": {
       const said = step.entries.map((entry) => (entry.role === "assistant" ? entry.turn.text : entry.text));
-      return { at, title: "Prompt", detail: [step.system, ...said].join("\n\n") };
+      return {
+        at,
+        title: step.privacy ? "Prompt · holds private data" : "Prompt",
+        detail: [step.system, ...said].join("\n\n"),
+      };
     }
     case "model": {
       const { turn, charge } = step;
@@ -49,34 +76,37 @@ function stepMoment({ step, at, durationMs }: StoredStep): Moment {
       const verdict = step.refused ? " was refused" : step.failed ? " failed" : "";
       return {
         at,
-        title: [`${step.name}${verdict}`, step.source, took(durationMs)].filter(Boolean).join(" · "),
+        title: [`${step.name}${verdict}`, step.source, delegationOf(step), took(durationMs)]
+          .filter(Boolean)
+          .join(" · "),
         detail: step.text,
       };
     }
     case "nudge":
-      return { at, title: step.limit ? "Asked to wrap up" : "Asked to go on", detail: step.text };
+      return {
+        at,
+        title: step.limit ? `Asked to wrap up, near the end of ${LIMITS[step.limit]}` : "Asked to go on",
+        detail: step.text,
+      };
     case "model_failure":
       return {
         at,
-        title: `Model call failed: ${step.failure.reason.replaceAll("_", " ")}`,
+        title: `Model call failed: ${step.failure.reason.replaceAll("_", " ")}${step.fellBack ? " · the fallback model takes over" : ""}`,
         detail: step.failure.detail,
       };
   }
 }
 
-function deliveryMoment({
-  kind,
-  surface,
-  name,
-  link,
-  status,
-  explanation,
-  maybeTwice,
-  finishedAt,
-}: DeliveryRecord): Moment {
-  const platform = surfaceName(surface);
-  const what =
-    kind === "result" ? `Result to ${name}` : `${kind === "notice" ? "Notice to the owner" : "Reply"} in ${platform}`;
+function deliveryMoment(run: Timeline, delivery: DeliveryRecord): Moment {
+  const { kind, surface, name, link, status, explanation, maybeTwice, finishedAt } = delivery;
+  const noun = isMission(run)
+    ? delivery === run.deliveries[0]
+      ? "Opening message"
+      : "Message"
+    : kind === "notice"
+      ? "Notice to the owner"
+      : "Reply";
+  const what = kind === "result" ? `Result to ${name}` : `${noun} in ${surfaceName(surface)}`;
   return {
     at: finishedAt,
     title: (
@@ -96,11 +126,14 @@ const momentsOf = (run: Timeline): Moment[] => [
     : []),
   ...run.steps.map(stepMoment),
   ...(run.finishedAt ? [{ at: run.finishedAt, title: <Badge kind={run.status} /> }] : []),
-  ...run.deliveries.map(deliveryMoment),
+  ...run.deliveries.map((delivery) => deliveryMoment(run, delivery)),
 ];
 
-const Result: FC<{ run: Timeline }> = ({ run: { id: runId, explanation, headline, report, definition, files } }) => {
-  const written = [explanation ? "" : headline, report].filter(Boolean).join("\n\n");
+const Result: FC<{ run: Timeline }> = ({
+  run: { id: runId, mode, explanation, headline, report, definition, files },
+}) => {
+  // The report of an answer in chat holds its headline already.
+  const written = [explanation || (mode === "chat" && report) ? "" : headline, report].filter(Boolean).join("\n\n");
   if (!explanation && !written) return null;
   return (
     <section class="panel">
@@ -115,6 +148,19 @@ const Result: FC<{ run: Timeline }> = ({ run: { id: runId, explanation, headline
   );
 };
 
+/** What a run outside any automation was asked, and where that came from. */
+const Origin: FC<{ run: Timeline }> = ({ run: { automationId, definition, parentId, mode, inspectable } }) =>
+  !automationId && inspectable ? (
+    <div class="origin">
+      {definition && <Blocks blocks={[quote(definition.task.text)]} />}
+      {parentId && (
+        <a href={`/runs/${parentId}`}>
+          {mode === "handoff" ? "The run that handed it over" : "The run that it follows"}
+        </a>
+      )}
+    </div>
+  ) : null;
+
 const SendAgain: FC<{ run: Timeline }> = ({ run: { id, status, inspectable, automationId } }) =>
   inspectable && automationId && (status === "completed" || status === "quiet") ? (
     <form method="post" action={`/runs/${id}/deliveries`} class="buttons">
@@ -126,7 +172,9 @@ const SendAgain: FC<{ run: Timeline }> = ({ run: { id, status, inspectable, auto
 async function runPage(c: Context<SignedIn>, id: string): Promise<Response> {
   const run = await getTimeline(c.var.actor, id);
   const zone = c.var.actor.person.zone ?? run.definition?.zone ?? "UTC";
-  const title = run.definition?.title ?? "Chat";
+  const task = run.definition?.task;
+  const agent = task?.kind === "agent" ? agentName(task.agentName) : undefined;
+  const title = (run.automationId && run.definition?.title) || (agent ? `${LOOSE_TITLES[run.mode]} ${agent}` : "Chat");
   const unsettled = !run.finishedAt || run.deliveries.some(({ status }) => status === "pending");
   return page(
     c,
@@ -140,11 +188,13 @@ async function runPage(c: Context<SignedIn>, id: string): Promise<Response> {
         {[
           `${formatInstant(run.dueAt, zone)} (${zone})`,
           run.version && `version ${run.version}`,
+          agent && run.agentVersion && `${agent}, version ${run.agentVersion}`,
           formatCharge(run.spent),
         ]
           .filter(Boolean)
           .join(" · ")}
       </p>
+      <Origin run={run} />
       <Result run={run} />
       <SendAgain run={run} />
       <h2>Timeline</h2>

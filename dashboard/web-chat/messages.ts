@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { Message } from "../../core/delivery/message.ts";
 import type { Upload } from "../../core/delivery/surface.ts";
 import { currentId } from "../../core/people/linking.ts";
@@ -16,9 +17,16 @@ export interface WebMessage {
   at: Date;
 }
 
+export interface WebThread {
+  root: WebMessage;
+  replies: WebMessage[];
+  /** The hand-off or task that `root` opens. */
+  missionId: string | null;
+}
+
 export interface WebConversation {
   /** Oldest first. */
-  threads: { root: WebMessage; replies: WebMessage[] }[];
+  threads: WebThread[];
   hasEarlier: boolean;
 }
 
@@ -66,8 +74,13 @@ const messagesOf = ({ db }: Store, personId: string) =>
 export const findMessage = (store: Store, personId: string, id: string): Promise<WebMessage | undefined> =>
   messagesOf(store, personId).where("id", "=", id).executeTakeFirst();
 
+/** The sender's key for a message is its delivery's id and the number of the part. */
+const MISSION_ID = sql<string | null>`(select r.id from deliveries d join runs r on r.id = d.run_id
+  where d.id = regexp_replace(web_messages.key, '-0$', '') and r.mode in ('handoff', 'task'))`;
+
 export async function loadConversation(store: Store, personId: string, before?: string): Promise<WebConversation> {
   const newest = await messagesOf(store, personId)
+    .select(MISSION_ID.as("missionId"))
     .where("thread", "is", null)
     .$if(before !== undefined, (query) => query.where("id", "<", before ?? ""))
     .orderBy("id", "desc")
@@ -80,7 +93,7 @@ export async function loadConversation(store: Store, personId: string, before?: 
     .execute();
   const byThread = Map.groupBy(replies, ({ thread }) => thread);
   return {
-    threads: roots.map((root) => ({ root, replies: byThread.get(root.id) ?? [] })),
+    threads: roots.map(({ missionId, ...root }) => ({ root, missionId, replies: byThread.get(root.id) ?? [] })),
     hasEarlier: newest.length > PAGE,
   };
 }

@@ -3,7 +3,7 @@ import { formatInstant } from "../../core/automations/times.ts";
 import type { Form } from "../../core/conversation/events.ts";
 import { count } from "../../core/store/text.ts";
 import { Blocks } from "../pages/blocks.tsx";
-import type { WebConversation, WebMessage } from "./messages.ts";
+import type { WebConversation, WebMessage, WebThread } from "./messages.ts";
 
 const Bubble: FC<{ item: WebMessage; zone: string }> = ({ item: { id, fromPerson, message, at }, zone }) => (
   <div class={fromPerson ? "bubble mine" : "bubble"} title={formatInstant(at, zone)}>
@@ -53,6 +53,33 @@ const Welcome: FC = () => (
   </article>
 );
 
+/** A thread starts open where the person is waiting for an answer in it. A result's report stays folded. */
+const Thread: FC<WebThread & { zone: string; isLast: boolean }> = ({ root, replies, missionId, zone, isLast }) => (
+  <article id={root.id}>
+    <Bubble item={root} zone={zone} />
+    {replies.length > 0 && (
+      <details class="thread" open={missionId !== null || [root, ...replies].some(({ fromPerson }) => fromPerson)}>
+        <summary>{count(replies.length, "message")} in the thread</summary>
+        {replies.map((reply) => (
+          <Bubble item={reply} zone={zone} />
+        ))}
+        <Working after={replies.at(-1)} />
+      </details>
+    )}
+    {(!root.fromPerson || replies.length > 0) && (
+      <button type="button" class="plain reply" data-thread={root.id}>
+        Reply in thread
+      </button>
+    )}
+    {missionId && (
+      <a class="plain reply" href={`/runs/${missionId}`}>
+        See the run
+      </a>
+    )}
+    {isLast && replies.length === 0 && <Working after={root} />}
+  </article>
+);
+
 /** Each child has an id, so that the page's script can replace only those that changed. */
 export const Conversation: FC<WebConversation & { zone: string }> = ({ threads, hasEarlier, zone }) => (
   <>
@@ -62,25 +89,8 @@ export const Conversation: FC<WebConversation & { zone: string }> = ({ threads, 
         Earlier messages
       </a>
     )}
-    {threads.map(({ root, replies }, index) => (
-      <article id={root.id}>
-        <Bubble item={root} zone={zone} />
-        {replies.length > 0 && (
-          <details class="thread">
-            <summary>{count(replies.length, "message")} in the thread</summary>
-            {replies.map((reply) => (
-              <Bubble item={reply} zone={zone} />
-            ))}
-            <Working after={replies.at(-1)} />
-          </details>
-        )}
-        {!root.fromPerson && (
-          <button type="button" class="plain reply" data-thread={root.id}>
-            Reply in thread
-          </button>
-        )}
-        {index === threads.length - 1 && <Working after={root} />}
-      </article>
+    {threads.map((thread, index) => (
+      <Thread {...thread} zone={zone} isLast={index === threads.length - 1} />
     ))}
   </>
 );
@@ -93,6 +103,12 @@ export const ChatPage: FC<WebConversation & { zone: string; live: boolean }> = (
     {live ? (
       <form id="composer" method="post" action="/chat/messages" data-live>
         <p id="problem" role="alert" class="error" hidden />
+        <p id="answered" class="muted" hidden>
+          There is a new answer in a thread.{" "}
+          <button type="button" class="plain">
+            Show it
+          </button>
+        </p>
         <p id="replying" class="muted" hidden>
           Replying in a thread.{" "}
           <button type="button" class="plain" data-thread="">
