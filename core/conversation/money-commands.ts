@@ -10,6 +10,7 @@ import type { Change } from "../store/store.ts";
 import { count } from "../store/text.ts";
 import type { Press } from "./presses.ts";
 import { just, privately, type Reply, withCard } from "./replies.ts";
+import { carryOut } from "./requests.ts";
 import { type Command, command } from "./typed.ts";
 
 const MOST_ROWS = 25;
@@ -59,14 +60,12 @@ async function usageReply(actor: Actor, when: string): Promise<Change<Reply>> {
 }
 
 const withCap =
-  (change: Change<SetCap>): Change<Reply> =>
+  (change: Change<SetCap>, remark = ""): Change<Reply> =>
   async (tx) => {
     const cap = await change(tx);
     const words =
-      cap.ceiling === null
-        ? "That limit is off."
-        : `Now in force: ${describeCap(cap, cap.whose)}. What was skipped is not run again by itself.`;
-    return { message: say(words) };
+      cap.ceiling === null ? "That limit is off." : `Now in force: ${describeCap(cap, cap.whose)}. ${remark}`;
+    return { message: say(words.trim()) };
   };
 
 const setting =
@@ -77,35 +76,45 @@ const setting =
       person: /^(everyone|each\s+person|)$/i.test(person) ? undefined : person,
       amount,
     };
-    return withCap(await setLimit(actor, fields));
+    const remark = /^(none|off)$/i.test(amount) ? "That is the default, which can be raised but not turned off." : "";
+    return withCap(await setLimit(actor, fields), remark);
   };
 
+const setBudget = setting((person) => (person ? "person" : "workspace"));
+const setDailyRuns = setting(() => "person_runs");
+
+/** Where an automation is the topic, “change budget: 5” is about that, like any other of its fields. */
+const changeField: Command = (typed, field, amount) => {
+  const isRuns = /runs/i.test(field);
+  if (!typed.topicId) return (isRuns ? setDailyRuns : setBudget)(typed, "", amount);
+  const fields: object = { [isRuns ? "dailyRuns" : "monthlyBudget"]: amount };
+  return carryOut(typed.actor, { kind: "edit", id: typed.topicId, fields });
+};
+
 const SET = String.raw`(?:(?:set|change|raise|lower)\s+)?(?:the\s+|our\s+)?`;
-const WHOSE_AMOUNT = String.raw`(?:\s+(?:for|of)\s+(\S.{0,59}?))?(?:\s+to)?[\s:=]+(-?\$?\s?\d[\d.,]{0,15}?(?:\s*(?:\$|usd|dollars?))?|none|off|default)`;
+// Wider than what is valid, so that “5k” and “€50” are refused here and cost no model call.
+const AMOUNT = String.raw`(-?[$€£]?\s?\.?\d[\d.,]{0,15}?(?:\s*(?:[$€£]|usd|dollars?|euros?|k))?|none|off|default)`;
+const WHOSE_AMOUNT = String.raw`(?:\s+(?:for|of)\s+(\S.{0,59}?))?(?:\s+to)?[\s:=]+${AMOUNT}`;
 
 export const MONEY_COMMANDS: [RegExp, Command][] = [
   command(
     String.raw`(?:start\s+|show\s+)?(?:my\s+|our\s+)?(?:usage|spend(?:ing)?|costs?|budgets?)(?:\s+(?:for\s+|in\s+)?((?:this|last)\s+month|\d{4}-\d\d))?`,
     ({ actor }, when) => usageReply(actor, when),
   ),
+  command(String.raw`(?:change|set)\s+((?:monthly\s+)?budget|daily\s+runs)\s*[:=]\s*${AMOUNT}`, changeField),
   command(
     String.raw`${SET}(?:daily\s+)?chat\s+budget${WHOSE_AMOUNT}(?:\s+a\s+day)?`,
     setting(() => "chat"),
   ),
-  command(
-    String.raw`${SET}(?:workspace\s+)?(?:monthly\s+)?budget${WHOSE_AMOUNT}(?:\s+a\s+month)?`,
-    setting((person) => (person ? "person" : "workspace")),
-  ),
-  command(
-    String.raw`${SET}daily\s+runs${WHOSE_AMOUNT}`,
-    setting(() => "person_runs"),
-  ),
+  command(String.raw`${SET}(?:workspace\s+)?(?:monthly\s+)?budget${WHOSE_AMOUNT}(?:\s+a\s+month)?`, setBudget),
+  command(String.raw`${SET}daily\s+runs${WHOSE_AMOUNT}`, setDailyRuns),
 ];
 
 export const MONEY_PRESSES = {
   async budget(actor, _kind, _subject, { action }) {
     const [, kind, subject = "", amount] = action.split(":");
-    return withCap(await raiseCap(actor, kind as CapKind, subject, Number(amount)));
+    const change = await raiseCap(actor, kind as CapKind, subject, Number(amount));
+    return withCap(change, "What was skipped is not run again by itself.");
   },
   raise: async (actor, runId) => withCard(actor, await raiseLimitOf(actor, runId), "The limit is raised."),
 } satisfies Record<string, Press>;

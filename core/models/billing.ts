@@ -43,13 +43,17 @@ export const refused = (detail: string): Billed<never> => ({
   charge: NO_CHARGE,
 });
 
-/** Why the budget cannot bear a call, in words that follow its subject. Null when it can. */
-export function overBudget(most: Charge, budget: Budget): string | null {
+/** Refuses a call that the budget cannot bear. `remedy` is for when it is the run's own limit that is too small. */
+export function overBudget(subject: string, most: Charge, budget: Budget, remedy: string): Billed<never> | null {
   if (canAfford(most, budget)) return null;
   const cost = formatCharge({ ...most, estimated: false });
   const { room, ...own } = budget;
-  const limit = room && canAfford(most, own) ? room.name : `the ${formatUsd(own.maxUsd)} limit`;
-  return `could cost up to ${cost}, more than is left of ${limit}`;
+  const limit =
+    room && canAfford(most, own)
+      ? `${room.name}; “usage” shows where things stand`
+      : `the ${formatUsd(own.maxUsd)} limit; ${remedy}`;
+  const detail = `${subject} could cost up to ${cost}, more than is left of ${limit}`;
+  return { failure: { reason: "over_budget", detail }, charge: NO_CHARGE };
 }
 
 const OUTRUN: Billed<never> = {

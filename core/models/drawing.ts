@@ -59,8 +59,8 @@ export function createDrawer(client: OpenAI, model: string, apiKey: string, give
 
   return async ({ prompt, shape }, asking) => {
     const most = chargeFor(estimateText(prompt), MOST_DRAWN_TOKENS, true);
-    const tooDear = overBudget(most, asking);
-    if (tooDear) return refused(`an image ${tooDear}`);
+    const tooDear = overBudget("an image", most, asking, "a higher max cost would allow it");
+    if (tooDear) return tooDear;
     const unusable = (detail: string, charge: Charge): Billed<never> => ({ ...refused(detail), charge });
 
     return callAndBill<{ bytes: Uint8Array }>(asking, {

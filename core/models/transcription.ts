@@ -64,8 +64,8 @@ export function createTranscriber(client: OpenAI, model: string, apiKey: string,
     if ("problem" in recording) return refused(recording.problem);
     const { file, mostSeconds, likelySeconds } = recording;
     const most = chargeFor(mostSeconds, heardTokens(mostSeconds), mostSeconds * WRITTEN_TOKENS_PER_SECOND, true);
-    const tooDear = overBudget(most, asking);
-    if (tooDear) return refused(`the recording ${tooDear}; send a shorter one`);
+    const tooDear = overBudget("the recording", most, asking, "send a shorter one");
+    if (tooDear) return tooDear;
     return callAndBill<{ text: string }>(asking, {
       model,
       most,

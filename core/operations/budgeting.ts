@@ -23,8 +23,16 @@ const CapFields = z.strictObject({
   kind: z.enum(["workspace", "person", "chat", "person_runs"], "must be one of: workspace, person, chat, person_runs"),
   /** Without one, it holds for everyone who has none of their own. */
   person: text(100).optional(),
-  amount: orNone(numberIn(0, MOST_DOLLARS)),
+  amount: z.unknown(),
 });
+
+function readAmount(kind: CapKind, given: unknown): number | null {
+  const isRuns = countsRuns({ kind });
+  const read = orNone(isRuns ? wholeNumberIn(1, MOST_DOLLARS) : numberIn(0, MOST_DOLLARS)).safeParse(given);
+  if (read.success) return read.data;
+  const wanted = isRuns ? "a whole number of runs from 1" : "an amount in dollars, such as 50 or 2.50, from 0";
+  throw new Refusal("bad_input", `Give ${wanted} to ${MOST_DOLLARS}, or “default”.`, "amount");
+}
 
 async function standing(
   { core }: Actor,
@@ -39,9 +47,8 @@ async function standing(
 /** With `onlyUp`, a limit that is as high already stays. No amount brings the default back. */
 export async function setLimit(actor: Actor, fields: unknown, onlyUp = false): Promise<Change<SetCap>> {
   checkAdmin(actor);
-  const { kind, person: name, amount } = parseInput(CapFields, fields);
-  if (countsRuns({ kind }) && amount !== null)
-    parseInput(z.object({ amount: wholeNumberIn(1, MOST_DOLLARS) }), { amount });
+  const { kind, person: name, amount: given } = parseInput(CapFields, fields);
+  const amount = readAmount(kind, given);
   if (kind === "workspace" && name)
     throw new Refusal("bad_input", "The workspace's budget is not one person's.", "person");
   const person = name ? await personCalled(actor, name, "person") : undefined;

@@ -97,7 +97,7 @@ export async function checkCadence(db: Db, { core }: Actor, subject: Subject): P
   const choices = [...new Set(saner.take(2))];
   const what = task.kind === "agent" ? "A task that uses the model" : "A message";
   const message = isSpaced(schedule)
-    ? `That would make more than ${dailyRuns} model runs in a day for one person (ERRAND_DAILY_RUNS). Run it less often, or pause another automation.`
+    ? `That would make more than ${dailyRuns} model runs in a day for one person (ERRAND_DAILY_RUNS). Run it less often, pause another automation, or ask an admin to raise “daily runs”.`
     : `${what} can run at most every ${formatSpan(shortestMs)} (${SHORTEST_SETTING[task.kind]}). Run it less often.`;
   throw scheduleRefusal({ ok: false, message, choices: choices.length > 0 ? choices : undefined });
 }

@@ -10,10 +10,21 @@ import { capInWords } from "./explanations.ts";
 export const isOwnersCap = ({ kind }: Pick<Tally, "kind">): boolean => kind.startsWith("automation");
 
 /** It carries the new amount, so that pressing it twice raises once. */
-export function raiseButton(cap: Tally): Button {
-  const amount = Math.ceil(Math.max((cap.ceiling ?? 0) * 1.5, (cap.ceiling ?? 0) + 1));
+export function raiseButton(cap: Tally & { used?: number }): Button {
+  // A limit may have been lowered to less than is spent already.
+  const from = Math.max(cap.ceiling ?? 0, cap.used ?? 0);
+  const amount = Math.ceil(Math.max(from * 1.5, from + 1));
   const label = `Raise to ${countsRuns(cap) ? amount : amountOf(cap, amount)}`;
   return button(label, actionOf("budget", cap.kind, cap.subject, amount), "primary");
+}
+
+/** It stops every automation, so one word a day covers them all. Tells the admins, and says whether the person is yet to hear. */
+export async function reportNoCredit(tx: Tx, explanation: string, personId: string): Promise<boolean> {
+  const about = `credit ${tx.now.toISOString().slice(0, 10)}`;
+  const fresh = await notYetTold(tx, [personId, ...(await adminIds(tx.db))], about);
+  for (const adminId of fresh.filter((id) => id !== personId))
+    await tell(tx, { personId: adminId, surface: "", message: say(`Runs are being skipped. ${explanation}`) });
+  return fresh.includes(personId);
 }
 
 interface CapNotice {

@@ -1,7 +1,8 @@
 import type { Limits } from "../automations/definition.ts";
-import type { ModelFailure, ModelFailureReason } from "../models/failures.ts";
+import { isPassing, type ModelFailure, type ModelFailureReason } from "../models/failures.ts";
 import { type Cap, countsRuns, describeCap, MONTHLY_KINDS } from "../spend/caps.ts";
 import { formatUsd } from "../spend/ledger.ts";
+import { count } from "../store/text.ts";
 import type { LimitReason, Outcome } from "./runs.ts";
 
 export const NO_MODEL =
@@ -16,7 +17,7 @@ const MODEL_FAILURES: Record<ModelFailureReason, [cause: string, remedy: string]
     "The model's provider kept failing",
     "Try again later. If it is a local server, check that it runs and that ERRAND_MODEL_CONTEXT is no more than its context size.",
   ],
-  out_of_credit: ["The model account is out of credit", "Add credit with the provider, then run it again."],
+  out_of_credit: ["The model account is out of credit", "Whoever runs Errand has to add credit with the provider."],
   over_budget: ["A budget is used up", "Say “usage” to see which."],
   bad_model_key: ["The model's provider refused the key", "Whoever runs Errand has to check OPENAI_API_KEY."],
   unknown_model: [
@@ -34,17 +35,29 @@ const MODEL_FAILURES: Record<ModelFailureReason, [cause: string, remedy: string]
   content_filtered: ["The model declined to answer", "Reword the instruction."],
 };
 
-export function modelFailureOutcome({ reason, detail }: ModelFailure): Outcome {
-  const [cause, remedy] = MODEL_FAILURES[reason];
-  const explanation = `${cause}${detail ? ` (${detail})` : ""}. ${remedy}`;
+const causeOf = ({ reason, detail }: ModelFailure): string =>
+  `${MODEL_FAILURES[reason][0]}${detail ? ` (${detail})` : ""}.`;
+
+export function modelFailureOutcome(failure: ModelFailure): Outcome {
+  const { reason } = failure;
+  const explanation = `${causeOf(failure)} ${MODEL_FAILURES[reason][1]}`;
   return { status: reason === "out_of_credit" ? "skipped" : "failed", reason, explanation };
+}
+
+/** Whatever is wrong with the fallback, it is the outage that stopped the run. */
+export function fallbackFailureOutcome(outage: ModelFailure, failure: ModelFailure): Outcome {
+  const remedy = isPassing(failure)
+    ? "Try again later."
+    : "Whoever runs Errand has to check ERRAND_FALLBACK_MODEL, ERRAND_FALLBACK_BASE_URL and ERRAND_FALLBACK_API_KEY.";
+  const explanation = `${causeOf(outage)} The fallback model did not work either. ${causeOf(failure)} ${remedy}`;
+  return { status: "failed", reason: outage.reason, explanation };
 }
 
 /** Names the setting, as the person would change it. */
 export function describeLimit(reason: LimitReason, limits: Limits): string {
   return {
     turn_limit: `its limit of ${limits.maxTurns} model turns (max turns)`,
-    time_limit: `its limit of ${limits.maxSeconds} seconds (max seconds)`,
+    time_limit: `its limit of ${count(limits.maxSeconds, "second")} (max seconds)`,
     cost_limit: `its cost limit of ${formatUsd(limits.maxCost)} (max cost)`,
   }[reason];
 }

@@ -6,7 +6,13 @@ import { SECOND } from "../store/clock.ts";
 import type { Declared } from "../tools/tool.ts";
 import { readInput, specOf } from "./arguments.ts";
 import { type Toolbox, toolStep } from "./calling.ts";
-import { capOutcome, limitOutcome, modelFailureOutcome, UNUSABLE_REPLIES } from "./explanations.ts";
+import {
+  capOutcome,
+  fallbackFailureOutcome,
+  limitOutcome,
+  modelFailureOutcome,
+  UNUSABLE_REPLIES,
+} from "./explanations.ts";
 import { passThroughGate } from "./gate.ts";
 import type { Journal } from "./journal.ts";
 import { readMoreTool } from "./long-replies.ts";
@@ -35,7 +41,6 @@ export interface Brief<Closing extends z.ZodType> {
 }
 
 const MAX_USELESS_TURNS = 3;
-const MAX_LOST_RACES = 5;
 /** With a fallback, a provider that does not answer leaves it this share of the run's time. */
 const FALLBACK_SHARE = 1 / 3;
 
@@ -125,18 +130,20 @@ export async function runAgent<Closing extends z.ZodType>(
     return timeLeftMs() <= wrapUpMs(limits) ? "time_limit" : money;
   }
 
-  let lostRaces = 0;
+  let wasOutrun = false;
 
   /** Makes the next call if every limit allows it. Returns nothing when the run can go on. */
   async function takeTurn(): Promise<Outcome | Postponed | undefined> {
     const models = (steps.some(isFallingBack) && firstModel.fallback) || firstModel;
     const spare = models === firstModel ? models.fallback : undefined;
-    const clearance = await meter.clear(models, request(), lostRaces >= MAX_LOST_RACES);
+    const clearance = await meter.clear(models, request(), wasOutrun);
+    wasOutrun = false;
     if (!("budget" in clearance)) return clearance;
     const limit = nearLimit(clearance.nearly);
     if (limit) {
       const text = `This is your last turn. Call ${closing.name} now with what you have, and say what you did not get to.`;
-      journal.note({ kind: "nudge", limit, text });
+      // These words cost tokens too, so the call is cleared again.
+      return void journal.note({ kind: "nudge", limit, text });
     }
 
     const began = journal.elapsedMs;
@@ -144,14 +151,17 @@ export async function runAgent<Closing extends z.ZodType>(
     const answer = await meter.pay((asking) => models.ask(request(), asking), deadline, clearance.budget);
     if ("turn" in answer) return void journal.note({ kind: "model", turn: answer.turn, charge: answer.charge }, began);
     const { failure } = answer;
-    if (failure.reason === "over_budget") return void lostRaces++;
+    wasOutrun = failure.reason === "over_budget";
+    if (wasOutrun) return undefined;
     lease.signal.throwIfAborted();
     if (deadline.aborted && !spare) return limitOutcome("time_limit", limits);
     const next = deadline.aborted ? "over" : afterFailure(failure, steps, limits, brief.retries);
     const fellBack = next === "over" && spare !== undefined;
     journal.note({ kind: "model_failure", failure, ...(fellBack && { fellBack }) }, began);
     if (typeof next === "number") return { postponeMs: next };
-    return fellBack ? undefined : modelFailureOutcome(failure);
+    if (fellBack) return undefined;
+    const outage = stepsOfKind(steps, "model_failure").find(isFallingBack)?.failure;
+    return outage ? fallbackFailureOutcome(outage, failure) : modelFailureOutcome(failure);
   }
 
   if (steps.length === 0)

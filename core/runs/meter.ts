@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { DateTime } from "luxon";
 import { comingRuns, selectBareAutomations } from "../automations/automations.ts";
 import { DEFAULT_LIMITS } from "../automations/definition.ts";
@@ -53,7 +54,7 @@ interface Clearance {
 /** Holds one run to every limit on money. The ledger has the last word, since other runs spend between a reading and a call. */
 export interface Meter {
   read(): Promise<Reading>;
-  /** Whether the next call can be made. `outrun` says that the ledger keeps refusing what a reading allowed. */
+  /** Whether the next call can be made. `outrun` says that the ledger has refused what the last reading allowed. */
   clear(models: ModelGateway, request: ModelRequest, outrun: boolean): Promise<Clearance | Outcome | Postponed>;
   pay<Result>(
     call: (asking: Asking) => Promise<Billed<Result>>,
@@ -62,7 +63,17 @@ export interface Meter {
   ): Promise<Billed<Result>>;
 }
 
-const WAIT_FOR_ROOM_MS = 300;
+const WAIT_FOR_ROOM_MS = { least: 300, forEachRun: 20, most: 10_000 };
+const MOST_UNEXPLAINED_REFUSALS = 3;
+
+async function runsUnderWay(db: Db): Promise<number> {
+  const { runs } = await db
+    .selectFrom("runs")
+    .select((query) => query.fn.countAll().as("runs"))
+    .where("finished_at", "is", null)
+    .executeTakeFirstOrThrow();
+  return Number(runs);
+}
 
 /** The person's scheduled model runs that are still to come before `end`. */
 async function slotsBefore(db: Db, personId: string, now: Date, end: Date): Promise<number> {
@@ -87,6 +98,7 @@ export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journa
   const day = DateTime.fromJSDate(run.dueAt, { zone: account.zone });
   const today = day.toISODate() ?? "";
   let latest: Cap[] = [];
+  let unexplainedRefusals = 0;
 
   function talliesNow(): Tally[] {
     const period = monthOf(store.clock.now());
@@ -133,23 +145,34 @@ export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journa
     return { budget, tightest, full: latest.find((cap) => countsRuns(cap) && roomIn(cap) - claimed < 1) };
   }
 
+  /** Longer in a crowd, whose asking again would otherwise slow down the very calls that it is waiting for. */
+  async function waitForRoom(): Promise<Postponed> {
+    if (run.status === "queued") await journal.save();
+    const { least, forEachRun, most } = WAIT_FOR_ROOM_MS;
+    const crowd = daily === "chat" ? 0 : await runsUnderWay(store.db);
+    return { postponeMs: least + Math.random() * Math.min(least + 2 * crowd * forEachRun, most) };
+  }
+
   return {
     read,
 
     async clear(models, request, outrun) {
+      const before = latest;
       const { budget, tightest, full } = await read();
       if (full) return capOutcome(full);
+      if (outrun && !isDeepStrictEqual(before, latest)) return waitForRoom();
+      if (outrun && ++unexplainedRefusals >= MOST_UNEXPLAINED_REFUSALS) return capOutcome(tightest);
       const { room, ...own } = budget;
       const ownCalls = models.callsLeft(request, own);
       if (ownCalls === 0) return limitOutcome("cost_limit", limits);
       const isSqueezed = (room?.usd ?? 0) < usdLeft(own);
-      const calls = outrun ? 0 : isSqueezed ? models.callsLeft(request, budget) : ownCalls;
+      const calls = isSqueezed ? models.callsLeft(request, budget) : ownCalls;
       if (calls === ownCalls) return { budget, nearly: calls === 1 ? "cost_limit" : undefined };
 
       // What other calls have reserved mostly comes back, so that is worth waiting for.
       const { used, reserved } = await readInFlight(store.db, tightest, store.clock.now());
-      if (reserved > 0) return journal.save().then(() => ({ postponeMs: WAIT_FOR_ROOM_MS * (1 + Math.random()) }));
-      if (used < tightest.used && !outrun) return this.clear(models, request, outrun);
+      if (reserved > 0) return waitForRoom();
+      if (used < tightest.used) return this.clear(models, request, false);
       return calls === 0 ? capOutcome(tightest) : { budget, nearly: "over_budget" };
     },
 

@@ -25,8 +25,9 @@ export function afterFailure(
   return retries < mostRetries && isInWindow && waitMs <= LONGEST_WAIT_MS ? waitMs : "over";
 }
 
-/** The provider was to blame: it kept failing, or never answered at all. */
+/** The provider was to blame: it kept failing, never answered at all, or left the fallback too little time or money. */
 export const isOutage = ({ reason }: Outcome, steps: Step[]): boolean =>
   reason === "provider_down" ||
   reason === "rate_limited" ||
-  (reason === "time_limit" && stepsOfKind(steps, "model").length === 0);
+  (reason === "time_limit" && stepsOfKind(steps, "model").length === 0) ||
+  ((reason === "time_limit" || reason === "cost_limit") && steps.some(isFallingBack));

@@ -3,16 +3,16 @@ import { suspend } from "../automations/suspending.ts";
 import { actionOf, button } from "../delivery/actions.ts";
 import { parseMarkdown } from "../delivery/markdown.ts";
 import { type Block, type Button, note, paragraph, say, strong } from "../delivery/message.ts";
-import { notYetTold, tellAbout } from "../delivery/notices.ts";
+import { tellAbout } from "../delivery/notices.ts";
 import { startedByNote } from "../delivery/result-notices.ts";
 import type { Change, Tx } from "../store/store.ts";
 import { WEBHOOK } from "../store/surfaces.ts";
 import { actionCounts, presentActions } from "./actions.ts";
-import { reportCap } from "./cap-notices.ts";
+import { reportCap, reportNoCredit } from "./cap-notices.ts";
 import type { Result } from "./composing.ts";
 import { deliverResult, tellOtherRequester, toOwner } from "./delivering.ts";
 import { isLimit } from "./explanations.ts";
-import { type AutomationRun, cancelRuns, followsSkip, type Outcome } from "./runs.ts";
+import { type AutomationRun, cancelRuns, type Outcome } from "./runs.ts";
 
 interface Telling {
   /** False when the owner has heard of this cause already. */
@@ -22,8 +22,22 @@ interface Telling {
 }
 
 const SAID_ONCE = note(
-  "It stays on. Further runs are skipped for this without a word; say “usage” to see where things stand.",
+  "It stays on. I will not tell you of each run that this limit skips; say “usage” to see where things stand.",
 );
+
+/** Of the run before this one, leaving out slots that were never started. */
+async function reasonBefore({ db }: Tx, automationId: string, runId: string): Promise<string | null | undefined> {
+  const before = await db
+    .selectFrom("runs")
+    .select("reason")
+    .where("automation_id", "=", automationId)
+    .where("id", "<", runId)
+    .where("started_at", "is not", null)
+    .orderBy("id", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  return before?.reason;
+}
 
 async function aboutSkip(
   tx: Tx,
@@ -44,19 +58,18 @@ async function aboutSkip(
       buttons: [button("Connect", actionOf("connect", needs), "primary")],
     };
   }
-  const isFirst = mode !== "slot" || !(await followsSkip(tx.db, automationId, id));
-  // An account that is out of credit stops all of a person's automations, and one word a day covers them.
-  const about = `credit ${tx.now.toISOString().slice(0, 10)}`;
-  const isNews = isFirst && (reason !== "out_of_credit" || (await notYetTold(tx, [personId], about)).length > 0);
+  const isFirst = mode !== "slot" || (await reasonBefore(tx, automationId, id)) !== reason;
+  const isNews = isFirst && (reason !== "out_of_credit" || (await reportNoCredit(tx, explanation, personId)));
   return { isNews, blocks: [], buttons: [] };
 }
 
 function aboutFailure({ id, automationId }: AutomationRun, { reason }: Outcome, pausedAfter?: number): Telling {
   const raise = isLimit(reason) ? [button("Raise limit", actionOf("raise", id))] : [];
   if (!pausedAfter) return { isNews: true, blocks: [], buttons: raise };
+  const streak = pausedAfter > 1 ? `That makes ${pausedAfter} failures in a row, so ` : "";
   return {
     isNews: true,
-    blocks: [paragraph(`That makes ${pausedAfter} in a row, so I have paused it. It stays off until you turn it on.`)],
+    blocks: [paragraph(`${streak}I have paused it. It stays off until you turn it on.`)],
     buttons: [
       button("Fix with chat", actionOf("fix", id), "primary"),
       ...raise,

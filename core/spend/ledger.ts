@@ -91,7 +91,7 @@ export async function spentOnRun(db: Db, runId: string): Promise<Charge> {
 
 export function formatUsd(usd: number): string {
   if (usd > 0 && usd < 0.001) return "under $0.001";
-  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 3 : 2)}`;
+  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 3 : 2).replace(/\B(?=(\d{3})+\.)/g, ",")}`;
 }
 
 export function formatCharge({ tokens, usd, estimated }: Charge): string {

@@ -38,7 +38,7 @@ async function warn(tx: Tx, tally: Tally, spent: number): Promise<void> {
       ...(automation ? [strong(automation.title), ": "] : []),
       `${formatUsd(spent)} of ${budget} is spent. When it runs out, work that needs it is skipped until the 1st.`,
     );
-    const buttons = automation || admins.includes(personId) ? [raiseButton(tally)] : undefined;
+    const buttons = automation || admins.includes(personId) ? [raiseButton({ ...tally, used: spent })] : undefined;
     await tell(tx, { personId, surface: automation?.origin.surface ?? "", message: { ...message, buttons } });
   }
 }
