@@ -39,6 +39,11 @@ export const SENDING_KITS = ["email", "mail", "github", "api", "social", "mcp"];
 
 export const agentName = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1);
 
+export function whyIdle({ name, state, ownerId }: Agent): string {
+  if (state === "deleted") return `${agentName(name)} was deleted. Choose another agent.`;
+  return `${agentName(name)} is paused. ${ownerId ? "Say" : "An admin can say"} “resume agent ${name}”. Or choose another agent.`;
+}
+
 const AS_JSON = sql`av.profile || jsonb_build_object('id', ag.id, 'ownerId', ag.owner_id, 'version', av.version, 'state', ag.state)`;
 
 /** A subquery. Without `version`, the latest. */

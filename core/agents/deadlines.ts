@@ -14,6 +14,7 @@ export function readDeadline(words: string, context: ScheduleContext): Date {
   const read = parseSchedule(when, context);
   const at = read.ok && read.schedule.kind === "once" && nextFiring(read.schedule, context.now);
   if (at) return at;
-  const cause = read.ok ? "That repeats, or has passed." : read.unread ? "I cannot read that deadline." : read.message;
+  if (!read.ok && !read.unread) throw new Refusal("bad_schedule", read.message, "deadline");
+  const cause = read.ok ? "That repeats, or has passed." : "I cannot read that deadline.";
   throw new Refusal("bad_schedule", `${cause} Give one time, such as “Friday 5pm”.`, "deadline");
 }

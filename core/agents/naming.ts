@@ -6,8 +6,6 @@ import type { Agent } from "./agents.ts";
 
 export const MAX_AGENT_NAME = 40;
 
-const ARTICLE = String.raw`(?:(?:the|my|our)\s+)?`;
-
 /** "The Researcher", "@researcher" and "researcher agent" are one name. */
 export const bareName = (words: string): string =>
   folded(words)
@@ -61,21 +59,31 @@ export function addressedIn(team: Agent[], text: string): { agent: Agent; words:
 const HANDING = String.raw`\b(?:give|hand|pass|delegate|assign)\b`;
 const ORDER_TO_HAND_OFF = new RegExp(String.raw`^${HANDING}\s+(?:this|that|it)(?:\s+(?:over|off|on))?\s+to\s+`, "i");
 
+const COURTESY = /^(?:(?:please|now|instead|then|thanks|thank you)[\s,.!?]*)+$/i;
+
 /** "Give this to the analyst", with whatever is said after it. */
 export const forcedIn = (team: Agent[], text: string): ReturnType<typeof leadingAgent> => {
   const opened = text.trim().replace(GREETING, "");
-  return ORDER_TO_HAND_OFF.test(opened) ? leadingAgent(team, opened.replace(ORDER_TO_HAND_OFF, "")) : undefined;
+  const found = ORDER_TO_HAND_OFF.test(opened) ? leadingAgent(team, opened.replace(ORDER_TO_HAND_OFF, "")) : undefined;
+  return found && COURTESY.test(found.rest) ? { ...found, rest: "" } : found;
 };
 
-const BEFORE_A_NAME = new RegExp(
-  String.raw`${HANDING}[^.\n]{0,100}?\bto\s+${ARTICLE}|\bask\s+${ARTICLE}|(?<!\w)@`,
-  "gi",
-);
+const BEFORE_A_NAME = new RegExp(String.raw`\bask\s+|(?<!\w)(?=@)|\bto\s+(?<=${HANDING}[^.\n]{0,100}to\s+)`, "gi");
 
-/** Those that a text calls in. The bare word is not enough: "my inbox" and "the support page" name no agent. */
+/** Any other word would make the name part of something else, as in "the support page". */
+const ENDS_A_NAME =
+  /^(?:$|(?:to|and|or|for|with|if|when|whether|so|about|who|what|which|why|how|as|at|by|in|on|please)\b)/i;
+
+/** Those that a text calls in. The bare word is not enough: "pass it to my inbox" and "the support page" name no agent. */
 export const namedIn = (team: Agent[], text: string): Agent[] =>
   text
     .matchAll(BEFORE_A_NAME)
     .take(100)
-    .flatMap(({ 0: opening, index }) => [leadingAgent(team, text.slice(index + opening.length))?.agent ?? []].flat())
+    .flatMap(({ 0: opening, index }) => {
+      const [words = ""] = text.slice(index + opening.length).split("\n", 1);
+      const found = leadingAgent(team, words);
+      if (!found) return [];
+      const isThing = found.agent.ownerId === null && /^(?:my|our)\s+\S+(?!\S|\s+agent\b)/i.test(words);
+      return words.startsWith("@") || (!isThing && (found.mark || ENDS_A_NAME.test(found.rest))) ? [found.agent] : [];
+    })
     .toArray();

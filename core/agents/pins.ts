@@ -5,7 +5,7 @@ import type { Person } from "../people/people.ts";
 import type { Tx } from "../store/store.ts";
 import type { Db } from "../store/tables.ts";
 import type { Kit } from "../tools/kit.ts";
-import { type Agent, agentName, findAgent, versionFor } from "./agents.ts";
+import { type Agent, agentName, findAgent, getAgent, versionFor } from "./agents.ts";
 import { changeBlocks } from "./cards.ts";
 
 // An edit to a shared agent must not borrow other people's connections, so they stay on the old version until they accept.
@@ -18,6 +18,16 @@ const couldSteer = (before: Agent, after: Agent): boolean =>
 /** The version that works for this person. */
 export const agentFor = async (db: Db, id: string, personId: string): Promise<Agent> =>
   (await findAgent(db, id, versionFor(id, personId))) as Agent;
+
+/** Losing a tool waits for nobody's yes. */
+export const narrowedTo = (latest: Agent, agent: Agent): Agent => ({
+  ...agent,
+  toolbox: agent.toolbox.filter((kit) => latest.toolbox.includes(kit)),
+});
+
+/** The version that works for this person, less the tools that the agent has lost since. */
+export const workingAgent = async (db: Db, id: string, personId: string): Promise<Agent> =>
+  narrowedTo(await getAgent(db, id), await agentFor(db, id, personId));
 
 /** With no version, they follow the latest again. */
 export async function movePin({ db }: Tx, agent_id: string, person_id: string, version?: number): Promise<void> {

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { DUE_TIMES_CHANGED } from "../delivery/outbox.ts";
 import type { TaskStatus } from "../store/agent-tables.ts";
 import { after, HOUR } from "../store/clock.ts";
@@ -53,6 +54,9 @@ export function wakeTimeOf({ deadline, needsYes }: Pick<Task, "deadline" | "need
   return new Date(Math.max(after(deadline, -LEAD_MS).getTime(), now.getTime()));
 }
 
+/** An agent that takes a task over has yet to offer it. */
+const STILL_OFFERED = sql<boolean>`tasks.offered and tasks.agent_id = excluded.agent_id`;
+
 export async function saveTask<T extends Task>(tx: Tx, task: T): Promise<T> {
   const columns = {
     agent_id: task.agentId,
@@ -66,7 +70,7 @@ export async function saveTask<T extends Task>(tx: Tx, task: T): Promise<T> {
   await tx.db
     .insertInto("tasks")
     .values({ id: task.id, person_id: task.personId, assigned_by: task.assignedBy, created_at: tx.now, ...columns })
-    .onConflict((conflict) => conflict.column("id").doUpdateSet(columns))
+    .onConflict((conflict) => conflict.column("id").doUpdateSet({ ...columns, offered: STILL_OFFERED }))
     .execute();
   if (task.wakeAt) tx.hint(DUE_TIMES_CHANGED);
   return task;

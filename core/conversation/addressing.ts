@@ -1,6 +1,6 @@
-import { type Agent, agentName } from "../agents/agents.ts";
+import { type Agent, whyIdle } from "../agents/agents.ts";
 import { addressedIn } from "../agents/naming.ts";
-import { agentFor } from "../agents/pins.ts";
+import { workingAgent } from "../agents/pins.ts";
 import type { AgentDefinition } from "../automations/definition.ts";
 import { allUsesOf } from "../automations/staffing.ts";
 import { connectionsOf } from "../connections/connections.ts";
@@ -46,12 +46,8 @@ export async function addresseeOf(
 /** It has its whole toolbox, and the limits of an automation that sets none. */
 export async function talkDefinition(actor: Actor, { id }: Agent, text: string): Promise<AgentDefinition> {
   const { store, kits } = actor.core;
-  const agent = await agentFor(store.db, id, actor.person.id);
-  if (agent.state !== "active")
-    throw new Refusal(
-      "conflict",
-      `${agentName(agent.name)} is paused. Say “resume agent ${agent.name}”, or ask another.`,
-    );
+  const agent = await workingAgent(store.db, id, actor.person.id);
+  if (agent.state !== "active") throw new Refusal("conflict", whyIdle(agent));
   const chat = await (actor.room?.inTheOpen ? hereChat(actor) : ownChat(actor));
   const uses = allUsesOf(kits, agent, await connectionsOf(store.db, actor.person.id), chat);
   return looseDefinition(agent, text, uses, chat, termsFor(actor, text));

@@ -19,6 +19,7 @@ import { privacyOf } from "../runs/steps.ts";
 import { morePrivate } from "../store/privacy.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Tx } from "../store/store.ts";
+import { oneLine, shorten } from "../store/text.ts";
 import { answerPlace, type ChatRun } from "./chat-runs.ts";
 import { answerAtFrontDesk } from "./front-desk.ts";
 import { actorIn } from "./places.ts";
@@ -45,6 +46,12 @@ function confinementOf(core: Core, asked: Asked, { parent, parentSteps, earlier 
   };
 }
 
+/** The mission, when the person has added no words. It also tells them which work the new conversation is about. */
+function takeOver({ parent, earlier }: Surroundings): string {
+  const subject = earlier.lastAsked ?? parent?.headline;
+  return subject ? `Take over what came before: “${shorten(oneLine(subject), 200)}”` : "Take over what came before.";
+}
+
 /** "Give this to the analyst" is not left to a model. Undefined for any other message. */
 async function forcedHandOff(sitting: Sitting): Promise<Outcome | undefined> {
   const { actor, run, journal, asked, surroundings } = sitting;
@@ -63,7 +70,7 @@ async function forcedHandOff(sitting: Sitting): Promise<Outcome | undefined> {
     if (!background && !forced.rest) throw new Refusal("bad_input", `What is it to do? Say “${forced.agent.name}: …”.`);
     const delegator = { ...delegationIn(sitting), run, journal, team, named: [forced.agent] };
     return handOff(actor.core, delegator, forced.agent, {
-      text: forced.rest || "Take over what came before.",
+      text: forced.rest || takeOver(surroundings),
       background,
     });
   });

@@ -101,6 +101,7 @@ export interface Earlier {
   /** Of what an agent had read when it gave those answers. */
   privacy: Privacy | undefined;
   runIds: string[];
+  lastAsked: string | undefined;
 }
 
 /** The chat agent can act unasked, so it never reads what an agent said, which may be a page's words. */
@@ -134,6 +135,7 @@ export async function earlierIn({ db, clock }: Store, run: ChatRun): Promise<Ear
   const privacy = run.agent ? morePrivate(...earlier.map((each) => each.privacy)) : undefined;
   return {
     exchanges,
+    lastAsked: (earlier[0]?.input as ChatInput | undefined)?.text,
     material: material[0],
     privacy,
     runIds: earlier.slice(0, MATERIAL_EXCHANGES).map(({ id }) => id),

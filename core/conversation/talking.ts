@@ -126,7 +126,7 @@ export async function deliverTalk(
   const isDiverted = content && isForOwnEyes(run, steps);
   const actions = heldIn(steps).length > 0 ? await releaseActions(tx, runId, agent.autonomy, succeeded) : [];
   // Where a chat has no threads, the next message would otherwise go to the chat agent.
-  const isOpening = place.thread !== undefined && place.thread === place.answers && !input.room;
+  const isOpening = succeeded && place.thread !== undefined && place.thread === place.answers && !input.room;
   const hint = isOpening ? [note("Reply to this to go on.")] : [];
   const here = isDiverted
     ? { message: say(BY_DIRECT_MESSAGE) }

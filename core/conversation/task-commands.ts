@@ -68,7 +68,7 @@ const assign: Command = async ({ actor, explicit }, head, text) => {
   return withTask(await assignTask(actor, fields));
 };
 
-const ID = "([2-9a-z]{10})";
+const ID = "`?([2-9a-z]{10})`?";
 
 export const TASK_COMMANDS: [RegExp, Command][] = [
   command(String.raw`(?:start\s+|show\s+|list\s+)?(?:my\s+)?(?:open\s+)?tasks`, ({ actor }) => tasksReply(actor)),
@@ -89,7 +89,7 @@ export const TASK_COMMANDS: [RegExp, Command][] = [
       return privately(actor, withTask(await editTask(actor, id, { [field]: value }), "Changed."));
     },
   ],
-  [/^(?:(?:new\s+)?task|assign(?:\s+a\s+task)?)\s+(?:(?:for|to)\s+)?(\S[^\n]{0,299}?):\s+(\S.*)$/is, assign],
+  [/^(?:(?:new\s+)?task|assign(?:\s+a\s+task)?)\s+(?:(?:for|to)\s+)?(\S[^\n]{0,299}?):(?!\d|\/\/)\s*(\S.*)$/is, assign],
 ];
 
 export async function taskForm(actor: Actor, id: string): Promise<Form> {

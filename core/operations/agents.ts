@@ -10,6 +10,7 @@ import {
   type Profile,
   profileOf,
   saveAgent,
+  whyIdle,
 } from "../agents/agents.ts";
 import { agentAmong, findByAgentName } from "../agents/naming.ts";
 import { agentFor, movePin, pinOthers } from "../agents/pins.ts";
@@ -147,6 +148,7 @@ export async function setAgentState(actor: Actor, id: string, state: AgentState)
   return async (tx) => {
     const locked = await lockAgent(tx, agent.id);
     if (locked.state === state) return locked;
+    if (locked.state === "deleted" && state === "paused") throw new Refusal("not_found", whyIdle(locked));
     if (locked.state === "deleted") await checkPlace(tx, actor, locked);
     if (state === "deleted") await checkUnused(tx, locked);
     await tx.db.updateTable("agents").set({ state }).where("id", "=", agent.id).execute();

@@ -1,4 +1,4 @@
-import { type Agent, agentName, getAgent, STANDING_KITS } from "../agents/agents.ts";
+import { type Agent, agentName, getAgent, STANDING_KITS, whyIdle } from "../agents/agents.ts";
 import { agentAmong } from "../agents/naming.ts";
 import type { AgentTask, Use } from "../automations/definition.ts";
 import { bindingsOf, mount } from "../automations/mounting.ts";
@@ -67,7 +67,7 @@ export async function chooseAgent(
     const agent = agentAmong(team, asked);
     if (agent.id === known?.agent || agent.state === "active")
       return { agent, fitted: agent.id === known?.agent ? known.fitted : undefined };
-    throw refusal("agent", `${agentName(agent.name)} is paused. Say “resume agent ${agent.name}”, or choose another.`);
+    throw refusal("agent", whyIdle(agent));
   }
   const present = known && (await getAgent(store.db, known.agent));
   const rows = uses?.length ? await connectionsOf(store.db, actor.person.id) : [];

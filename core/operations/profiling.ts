@@ -15,6 +15,10 @@ export const MAX_JOB = 4000;
 const RESERVED =
   /^(errand|me|us|you|it|all|everyone|workspace|team|agents?|tasks?|notes?|help|list|hi|hey|hello|please|yes|no|ok|thanks|remember|forget|remind|new)$/;
 
+const EVERY = /^\s*(all|everything)\s*$/i;
+
+const orBlank = (words: string): string => (/^(none|nothing)$/i.test(words) ? "" : words);
+
 /** The fields of an agent as people and programs give them. Whatever is left out stays as it is. */
 const AgentFields = z
   .strictObject({
@@ -26,9 +30,9 @@ const AgentFields = z
       )
       .refine((name) => !RESERVED.test(bareName(name)), "is a word that means something else to me. Choose another"),
     role: text(MAX_ROLE).overwrite(oneLine),
-    callWhen: emptiable(MAX_CALL_WHEN).overwrite((words) => oneLine(words).replace(/^when /i, "")),
-    job: emptiable(MAX_JOB).overwrite((job) => job.replaceAll("\r\n", "\n")),
-    tools: wordList(30),
+    callWhen: emptiable(MAX_CALL_WHEN).overwrite((words) => orBlank(oneLine(words).replace(/^when /i, ""))),
+    job: emptiable(MAX_JOB).overwrite((job) => orBlank(job.replaceAll("\r\n", "\n"))),
+    tools: z.preprocess((value) => (typeof value === "string" && EVERY.test(value) ? ["all"] : value), wordList(30)),
     autonomy: wholeNumberIn(1, 3),
     model: modelName,
     takesHandOffs: yesOrNo,
@@ -44,7 +48,8 @@ export function profileFrom({ kits }: Core, fields: unknown, before?: Profile): 
   if (!name) throw new Refusal("bad_input", 'Give the agent a "name".', "name");
   // A kit that this installation lacks is not shown, so nobody has chosen to take it away.
   const absent = before?.toolbox.filter((held) => !kits.some((kit) => kit.name === held)) ?? [];
-  const named = tools?.map((word) => {
+  const named = tools?.flatMap((word) => {
+    if (EVERY.test(word)) return kits.map((kit) => kit.name);
     const kit = absent.find((held) => held === word.toLowerCase()) ?? kitCalled(kits, word)?.name;
     if (kit) return kit;
     throw noSuchKit(kits, word, "tools");
@@ -58,7 +63,7 @@ export function profileFrom({ kits }: Core, fields: unknown, before?: Profile): 
   if (autonomy === 3 && sending.length > 0)
     throw new Refusal(
       "forbidden",
-      `${agentName(name)} holds tools that send, publish or spend (${sending.join(", ")}), so it cannot act alone. Choose 1 or 2.`,
+      `${agentName(name)} cannot act alone and hold tools that send, publish or spend (${sending.join(", ")}). Leave those out, or keep its autonomy at 1 or 2: “change agent ${name} autonomy: 1”.`,
       "autonomy",
     );
   const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { getAgent, whyIdle } from "../agents/agents.ts";
 import { needsZone, readDeadline } from "../agents/deadlines.ts";
 import { insertTask, saveTask, selectTasks, type Task, wakeTimeOf } from "../agents/tasks.ts";
 import { DEFAULT_LIMITS, MAX_TASK_TEXT } from "../automations/definition.ts";
@@ -120,9 +121,11 @@ export const allowTask = (actor: Actor, id: string): Change<OwnTask> =>
   });
 
 export const doTaskNow = (actor: Actor, id: string): Change<OwnTask> =>
-  changing(actor, id, "run", (locked, tx) => {
+  changing(actor, id, "run", async (locked, tx) => {
+    const agent = await getAgent(tx.db, checkOpen(locked).agentId);
+    if (agent.state !== "active") throw new Refusal("conflict", whyIdle(agent));
     const terms = { ...locked.terms, surface: actor.surface };
-    return startTask(tx, actor.core.kits, { ...checkOpen(locked), terms }, "none");
+    return startTask(tx, actor.core.kits, { ...locked, terms }, "none");
   });
 
 export const dropTask = (actor: Actor, id: string): Change<OwnTask> =>

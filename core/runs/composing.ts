@@ -84,12 +84,15 @@ function warningsOf({ reason }: Outcome, steps: Step[], limits: Limits): string[
   ].filter((warning) => typeof warning === "string");
 }
 
+const delegationsInWords = (steps: Step[]): string[] =>
+  delegatedIn(stepsOfKind(steps, "tool").filter(({ held, shown }) => !held && !shown)).map(
+    ({ to, later }) => `↪ ${later ? "Left a task for" : "Handed work to"} ${agentName(to)}.`,
+  );
+
 /** What code says above the small print, whatever the model has written. */
 const remarksOn = (steps: Step[], warnings: string[]): Block[] => [
   ...warnings.map((warning) => paragraph(`⚠ ${warning}`)),
-  ...delegatedIn(stepsOfKind(steps, "tool").filter(({ held, shown }) => !held && !shown)).map(({ to, later }) =>
-    paragraph(`↪ ${later ? "Left a task for" : "Handed work to"} ${agentName(to)}.`),
-  ),
+  ...[...new Set(delegationsInWords(steps))].map((line) => paragraph(line)),
 ];
 
 function figuresOf({ steps, elapsedMs, spent }: Work): Inline[][] {

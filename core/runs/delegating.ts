@@ -63,7 +63,7 @@ const HeldHandOff = z.object({
 function checkTakesWork(coworker: Agent): void {
   if (takesWork(coworker)) return;
   const why = coworker.state === "active" ? "takes no hand-offs" : `is ${coworker.state}`;
-  const remedy = coworker.state === "active" ? ` The person can ask it directly, with “${coworker.name}: …”.` : "";
+  const remedy = coworker.state === "active" ? ` It can be asked directly, with “${coworker.name}: …”.` : "";
   throw new Refusal("forbidden", `${agentName(coworker.name)} ${why}.${remedy}`);
 }
 

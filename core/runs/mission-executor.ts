@@ -49,7 +49,7 @@ export const createMissionExecutor = (works: Works): Executor<MissionRun> => ({
       const actions =
         heldIn(journal.steps).length > 0 ? await releaseActions(tx, runId, agent.autonomy, !explanation) : [];
       const { blocks = [], buttons = [] } = cap ? await reportCap(tx, cap, personId) : {};
-      const verb = status === "skipped" ? "could not start or finish" : "failed";
+      const verb = status === "skipped" ? "could not do this" : "failed";
       const trouble = {
         blocks: [
           paragraph(strong(agentName(agent.name)), ` ${verb}. ${explanation}`),

@@ -1,4 +1,5 @@
-import { type Agent, agentName, getAgent } from "../agents/agents.ts";
+import { type Agent, agentName } from "../agents/agents.ts";
+import { workingAgent } from "../agents/pins.ts";
 import { saveTask, selectTasks, type Task } from "../agents/tasks.ts";
 import type { AgentDefinition, Definition, Use } from "../automations/definition.ts";
 import { allUsesOf } from "../automations/staffing.ts";
@@ -87,7 +88,7 @@ export async function startMission(tx: Tx, kits: Kit[], mission: Mission): Promi
   const id = orderedId();
   const person = tx.db.selectFrom("people").select(PERSON_COLUMNS).where("id", "=", currentId(mission.personId));
   const { id: personId } = await person.executeTakeFirstOrThrow();
-  const agent = await getAgent(tx.db, agentId);
+  const agent = await workingAgent(tx.db, agentId, personId);
   const blocks = [
     paragraph(
       strong(agentName(agent.name)),

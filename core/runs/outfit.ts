@@ -1,8 +1,9 @@
 import { sql } from "kysely";
-import { type Agent, agentName, STANDING_KITS, teamOf } from "../agents/agents.ts";
+import { type Agent, agentName, getAgent, STANDING_KITS, teamOf, whyIdle } from "../agents/agents.ts";
 import { type Recollection, recollectionOf, rulesInWords } from "../agents/memory.ts";
 import { namedIn } from "../agents/naming.ts";
 import { searchNotesTool } from "../agents/notes.ts";
+import { agentFor, narrowedTo } from "../agents/pins.ts";
 import { bindingsOf, findObstacle, type Mounted, mount, type Workshop } from "../automations/mounting.ts";
 import { type Coworker, coworkersOf } from "../automations/staffing.ts";
 import { connectionsOf } from "../connections/connections.ts";
@@ -49,16 +50,8 @@ export async function knowledgeOf(
 }
 
 /** A run keeps the version that it was queued with, but never a tool that the agent has lost since. */
-function whyStopped({ kits }: Workshop, { agent, definition }: AgentRun, live: Agent | undefined): Outcome | undefined {
-  const name = agentName(agent.name);
-  if (live?.state !== "active") {
-    const remedy = live ? `Say “resume agent ${live.name}”, or choose another agent.` : "Choose another agent.";
-    return {
-      status: "skipped",
-      reason: "agent_paused",
-      explanation: `${name} is ${live ? "paused" : "deleted"}. ${remedy}`,
-    };
-  }
+function whyStopped({ kits }: Workshop, { agent, definition }: AgentRun, live: Agent): Outcome | undefined {
+  if (live.state !== "active") return { status: "skipped", reason: "agent_paused", explanation: whyIdle(live) };
   const needed = [
     ...STANDING_KITS.filter((kit) => agent.toolbox.includes(kit)),
     ...definition.task.uses.map(({ kit }) => kit),
@@ -67,7 +60,10 @@ function whyStopped({ kits }: Workshop, { agent, definition }: AgentRun, live: A
     ({ name }) => needed.includes(name) && ![live, agent].every(({ toolbox }) => toolbox.includes(name)),
   );
   if (lost.length === 0) return undefined;
-  const explanation = `${name} no longer has ${lost.map(({ label }) => label).join(" or ")}. Say “agent ${live.name}” to see its tools, or choose another agent.`;
+  const [name, labels] = [agentName(live.name), lost.map(({ label }) => label).join(" or ")];
+  const explanation = lost.every((kit) => live.toolbox.includes(kit.name))
+    ? `${name} can use ${labels} for you once you accept the change to it. Say “agent ${live.name}”.`
+    : `${name} no longer has ${labels}. Say “agent ${live.name}” to see its tools, or choose another agent.`;
   return { status: "skipped", reason: "agent_lost_tool", explanation };
 }
 
@@ -103,14 +99,15 @@ export async function outfit(
   delegation?: Pick<Delegator, "terms" | "startedOutside" | "show">,
 ): Promise<Outfit | Outcome> {
   const { store, models } = works;
-  const { automationId, personId, definition, agent } = run;
+  const { automationId, personId, definition } = run;
   if (!models) return { status: "failed", reason: "no_model", explanation: NO_MODEL };
-  const { team, recollection } = await knowledgeOf(store.db, personId, agent.id);
-  const stopped = whyStopped(
-    works,
-    run,
-    team.find(({ id }) => id === agent.id),
-  );
+  const { team, recollection } = await knowledgeOf(store.db, personId, run.agent.id);
+  const live = team.find(({ id }) => id === run.agent.id) ?? (await getAgent(store.db, run.agent.id));
+  // Someone who has yet to accept an edit queues every run with the old version, so its lost tools cannot stop them.
+  const isHeldBack =
+    live.version !== run.agent.version && (await agentFor(store.db, live.id, personId)).version === run.agent.version;
+  const agent = isHeldBack ? narrowedTo(live, run.agent) : run.agent;
+  const stopped = whyStopped(works, { ...run, agent }, live);
   if (stopped) return stopped;
 
   const assignment = { automationId: automationId ?? "", ownerId: personId, task: definition.task, agent };
@@ -122,7 +119,7 @@ export async function outfit(
   const { mounted: fromKits, scrub } = await mount(works, assignment, bindings);
 
   const named = delegation ? namedIn(team, delegation.terms.instruction).filter(({ id }) => id !== agent.id) : [];
-  const coworkers = delegation ? await coworkersFor(works, run, team, named) : [];
+  const coworkers = delegation ? await coworkersFor(works, { ...run, agent }, team, named) : [];
   const delegator = delegation && { ...delegation, run, journal, team, named };
   const own = [
     recollection.hasNotes && searchNotesTool(store.db, personId, agent.id),
