@@ -1,5 +1,5 @@
-import { SENDING_KITS } from "../core/agents/agents.ts";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { SENDING_KITS } from "../core/agents/agents.ts";
 import { editConnection } from "../core/operations/connections.ts";
 import { isAction } from "../core/tools/tool.ts";
 import { startApp } from "../scripts/app.ts";
@@ -378,10 +378,12 @@ describe("autonomy", () => {
     }
     expect(SENDING_KITS.toSorted()).toEqual([...sending].toSorted());
     for (const { name } of kits) {
-      const outcome = await world.rows(`update agent_versions set profile = profile || '{"toolbox": ["${name}"]}' where agent_id = 'researcher'`).then(
-        () => "taken",
-        ({ constraint }) => constraint,
-      );
+      const outcome = await world
+        .rows(`update agent_versions set profile = profile || '{"toolbox": ["${name}"]}' where agent_id = 'researcher'`)
+        .then(
+          () => "taken",
+          ({ constraint }) => constraint,
+        );
       expect(outcome, name).toBe(sending.has(name) ? "acts_alone_only_without_sending" : "taken");
     }
     expect(

@@ -21,6 +21,7 @@ export interface Memory {
 export interface Recollection {
   rules: Pick<Memory, "text" | "inferred">[];
   hasNotes: boolean;
+  hasWorkspaceNotes: boolean;
 }
 
 export const selectMemories = (db: Db) =>
@@ -29,7 +30,7 @@ export const selectMemories = (db: Db) =>
     .select(["id", "person_id as personId", "agent_id as agentId", "title", "text", "inferred"])
     .orderBy("position");
 
-export const readBy = (personId: string, agentId: string | null): RawBuilder<boolean> =>
+export const readBy = (personId: string | null, agentId: string | null): RawBuilder<boolean> =>
   sql`((person_id is null or person_id = ${personId}) and (agent_id is null or agent_id = ${agentId}))`;
 
 /** A subquery. The widest scope comes first, so that the prompts of a workspace begin alike. */
@@ -37,7 +38,8 @@ export const recollectionOf = (personId: string, agentId: string | null): RawBui
   sql`(select json_build_object(
       'rules', coalesce(json_agg(json_build_object('text', text, 'inferred', inferred)
         order by inferred, person_id nulls first, agent_id nulls first, position) filter (where title is null), '[]'),
-      'hasNotes', count(title) > 0)
+      'hasNotes', count(title) > 0,
+      'hasWorkspaceNotes', count(title) filter (where person_id is null) > 0)
     from memories where ${readBy(personId, agentId)})`;
 
 /** For a system prompt. Empty when there are none. */

@@ -18,8 +18,13 @@ export const findByAgentName = (team: Agent[], words: string): Agent | undefined
 export function agentAmong(team: Agent[], words: string): Agent {
   const agent = findByAgentName(team, words);
   if (agent) return agent;
-  const names = team.map(({ name }) => name).join(", ");
-  throw new Refusal("bad_input", `There is no agent called “${shorten(words, 40)}”. There are: ${names}.`, "agent");
+  // Others may read this, and a person's own agents are theirs to know of.
+  const names = team.flatMap(({ name, ownerId }) => (ownerId ? [] : name)).join(", ");
+  throw new Refusal(
+    "bad_input",
+    `There is no agent called “${shorten(words, 40)}”. There are ${names}, and any of your own.`,
+    "agent",
+  );
 }
 
 const MOST_NAME_WORDS = 6;

@@ -33,8 +33,8 @@ function bestFirst({ title, text }: Memory, terms: string[]): string {
   return `# ${title}\n${excerpt && `Best matches:\n${excerpt}\nThe whole note:\n`}${text}`;
 }
 
-/** Notes are private data: a run that has read one is confined like one that has read from a connection. */
-export const searchNotesTool = (db: Db, personId: string, agentId: string): DirectTool =>
+/** Notes are private data: a run that has read one is confined like one that has read from a connection. With no person, the workspace's alone. */
+export const searchNotesTool = (db: Db, personId: string | null, agentId: string): DirectTool =>
   defineTool({
     name: "search_notes",
     description: "Search the notes that people keep for you, such as on their brand, products and contacts.",

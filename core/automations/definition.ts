@@ -15,8 +15,9 @@ export interface AgentTask {
   kind: "agent";
   /** Its id. */
   agent: string;
-  /** A copy for showing, which follows a rename. */
+  /** Copies for showing, which follow an edit of the agent. */
   agentName: string;
+  agentModel?: string;
   /** Nobody asked for this agent, so another takes over if the kits change to ones that it lacks. */
   fitted?: true;
   text: string;

@@ -8,7 +8,7 @@ import { connectionsFor, isConnected } from "./uses.ts";
 // Which agent has the tools for a piece of work.
 
 /** The kits that say whose trade a task is. An API or an MCP server could be for anything. */
-const TRADES = ["mail", "calendar", "sql", "github", "social", "pages"];
+export const TRADES = ["mail", "calendar", "sql", "github", "social", "pages"];
 
 const narrowestOf = (agents: Agent[]): Agent | undefined =>
   agents.toSorted((a, b) => a.toolbox.length - b.toolbox.length)[0];

@@ -92,6 +92,7 @@ async function answerWords(actor: Actor, event: MessageEvent | CommandEvent, ans
     explicit: event.type === "command" && words === text,
     topicId: subject.automationId,
     underResult: subject.runId !== null,
+    inThread: event.thread !== undefined,
     runId: subject.runId,
   };
   const command = await orRefusal(() => runCommand(typed, words));

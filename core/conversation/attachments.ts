@@ -60,7 +60,9 @@ async function readOne(
   const answer = await meter.pay((asking) => models.transcribe({ name, mediaType, bytes, seconds }, asking), signal);
   if ("failure" in answer)
     return into.problems.push(
-      `I could not listen to that. ${answer.failure.detail || modelFailureOutcome(answer.failure).explanation}`,
+      answer.failure.detail
+        ? `I could not listen to that: ${answer.failure.detail}.`
+        : `I could not listen to that. ${modelFailureOutcome(answer.failure).explanation}`,
     );
   const text = storable(answer.text).trim();
   if (!text) return into.problems.push("I heard no words in that recording. Try again, or type it.");

@@ -52,12 +52,14 @@ function takeOver({ parent, earlier }: Surroundings): string {
   return subject ? `Take over what came before: “${shorten(oneLine(subject), 200)}”` : "Take over what came before.";
 }
 
-/** "Give this to the analyst" is not left to a model. Undefined for any other message. */
+const IS_FOR_LATER = /^(by|before|until|due|every|each|at|on|next|tomorrow|tonight|later|for later|in (an?|\d+))\b/i;
+
+/** "Give this to the analyst" is not left to a model. Undefined for any other message, and for one with a time. */
 async function forcedHandOff(sitting: Sitting): Promise<Outcome | undefined> {
   const { actor, run, journal, asked, surroundings } = sitting;
   const team = /\bto\b/i.test(asked.text) ? await teamOfActor(actor) : [];
   const forced = forcedIn(team, asked.text);
-  if (!forced || forced.agent.id === run.agent?.id) return undefined;
+  if (!forced || forced.agent.id === run.agent?.id || IS_FOR_LATER.test(forced.rest)) return undefined;
   const background = [...aboutParent({ ...surroundings, actions: [] }), ...saidBefore(asked, surroundings)].join(
     "\n\n",
   );

@@ -15,7 +15,7 @@ import { ACTIONS, askToConfirm, listReply, type Reply } from "./replies.ts";
 import { carryOut } from "./requests.ts";
 import { reviseTool } from "./revising.ts";
 import { settingsReply } from "./settings-card.ts";
-import { type Sitting, sendIn } from "./sitting.ts";
+import { isForOwnEyes, type Sitting, sendIn } from "./sitting.ts";
 import { takeZone, unknownCity } from "./zone-answers.ts";
 
 export interface ChatSetting {
@@ -147,7 +147,14 @@ export function chatTools({ sitting, confinedTo, hasReadOutside, actions }: Chat
       const fields = { ...given, agent: given.agent ?? run.agent?.id };
       checkTiming(fields);
       const start = unasked ? "second_hand_draft" : "unless_reminder";
-      return shown(await carryOut(actor, { kind: "create", fields, start, remark: assumed && shorten(assumed, 300) }));
+      // What is written from a person's own data does not belong to the group that they asked in.
+      const room = actor.room && {
+        ...actor.room,
+        inTheOpen: actor.room.inTheOpen && !isForOwnEyes(run, sitting.journal.steps),
+      };
+      return shown(
+        await carryOut({ ...actor, room }, { kind: "create", fields, start, remark: assumed && shorten(assumed, 300) }),
+      );
     },
   });
 

@@ -11,7 +11,7 @@ import { count } from "../store/text.ts";
 import type { Press } from "./presses.ts";
 import { just, privately, type Reply, withCard } from "./replies.ts";
 import { carryOut } from "./requests.ts";
-import { type Command, command } from "./typed.ts";
+import { type Command, command, NotACommand } from "./typed.ts";
 
 const MOST_ROWS = 25;
 
@@ -70,7 +70,9 @@ const withCap =
 
 const setting =
   (kindOf: (person: string) => CapKind): Command =>
-  async ({ actor }, person, amount) => {
+  async ({ actor, explicit, inThread }, person, amount) => {
+    // "Budget: $5,000" may be the answer to an agent's question.
+    if (inThread && !explicit) throw new NotACommand("To change a limit of Errand's, say that outside a thread.");
     const fields = {
       kind: kindOf(person),
       person: /^(everyone|each\s+person|)$/i.test(person) ? undefined : person,
@@ -87,7 +89,7 @@ const setDailyRuns = setting(() => "person_runs");
 const changeField: Command = (typed, field, amount) => {
   const isRuns = /runs/i.test(field);
   if (!typed.topicId) return (isRuns ? setDailyRuns : setBudget)(typed, "", amount);
-  const fields: object = { [isRuns ? "dailyRuns" : "monthlyBudget"]: amount };
+  const fields = { [isRuns ? "dailyRuns" : "monthlyBudget"]: amount };
   return carryOut(typed.actor, { kind: "edit", id: typed.topicId, fields });
 };
 

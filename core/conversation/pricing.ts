@@ -10,7 +10,7 @@ export function priceInWords(models: ModelGateway, { definition, trialUsd }: Aut
   const { schedule, limits, model } = definition;
   const { maxCost, monthlyBudget = Infinity, dailyRuns = Infinity } = limits;
   const runs = schedule && schedule.kind !== "once" ? Math.min(runsAMonth(schedule, now), 31 * dailyRuns) : 0;
-  const { priced } = models.using(model);
+  const { priced } = models.using(model ?? (definition.task.kind === "agent" ? definition.task.agentModel : null));
   const most = (usd: number): string => (priced ? formatUsd(usd) : count(tokenCap(usd), "token"));
   const monthly = Math.min(runs * maxCost || Infinity, monthlyBudget);
   const sentences = [

@@ -15,7 +15,7 @@ import { cardReply, type Reply, withCard, withEditedCard } from "./replies.ts";
 import { askForZone } from "./zone-question.ts";
 
 /** Something a person asked for that has timing words in it. Plain data, so that it can wait for their answer. */
-export type TimedRequest = { fields: { when?: string } } & (
+export type TimedRequest = { fields: { when?: string } & Record<string, unknown> } & (
   | { kind: "create"; start: Start; remark?: string }
   | { kind: "edit" | "pause"; id: string }
   | { kind: "propose"; id: string; secondHand: boolean }

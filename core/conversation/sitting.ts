@@ -42,11 +42,15 @@ export const sendIn =
 
 export function delegationIn(sitting: Sitting): Pick<Delegator, "terms" | "startedOutside" | "show"> {
   const { actor, run, place, asked, surroundings, confinement } = sitting;
-  const { earlier, underResult } = surroundings;
+  const { earlier, underResult, topic } = surroundings;
   const hasHistory = earlier.exchanges.length > 0 && (run.agent !== null || actor.room !== undefined);
   return {
     terms: { ...termsFor(actor, confinement.instruction), hosts: confinement.hosts, privacy: confinement.privacy },
-    startedOutside: underResult || hasHistory || Boolean(asked.material || earlier.material || run.input.passedOn),
+    startedOutside:
+      underResult ||
+      hasHistory ||
+      (run.agent !== null && topic !== undefined) ||
+      Boolean(asked.material || earlier.material || run.input.passedOn),
     // An echo would land right next to the message that it points to.
     show: (message: Message, isEcho) =>
       isEcho && !actor.room && !place.thread ? async () => {} : sendIn(sitting, { message }),
@@ -56,7 +60,7 @@ export function delegationIn(sitting: Sitting): Pick<Delegator, "terms" | "start
 export const replyTool = {
   name: "reply",
   description: "End your turn.",
-  input: z.object({ text: z.string().optional().describe("Markdown. Only what no card has said") }),
+  input: z.object({ text: z.string().optional().describe("Markdown. Leave out what a card has said") }),
 };
 
 export const cardsShown = (steps: Step[]): string[] =>

@@ -72,11 +72,12 @@ export function createAgent(actor: Actor, fields: unknown): Change<Agent> {
 
 const runsAs = (id: string) => sql<SqlBool>`definition->'task'->>'agent' = ${id}`;
 
-async function relabel({ db }: Tx, { id, ownerId, name }: Agent): Promise<void> {
+async function relabel({ db }: Tx, { id, name, model }: Agent): Promise<void> {
+  const copies = JSON.stringify({ agentName: name, agentModel: model ?? undefined });
+  const task = sql`((definition::jsonb->'task') - 'agentModel') || ${copies}::jsonb`;
   await db
     .updateTable("automation_versions")
-    .set({ definition: sql`jsonb_set(definition::jsonb, '{task,agentName}', to_jsonb(${name}::text))::json` })
-    .where("automation_id", "in", db.selectFrom("automations").select("id").where("owner_id", "=", ownerId))
+    .set({ definition: sql`jsonb_set(definition::jsonb, '{task}', ${task})::json` })
     .where(runsAs(id))
     .execute();
 }
@@ -108,7 +109,8 @@ export async function editAgent(
       );
     if (isDeepStrictEqual(profile, profileOf(locked))) return locked;
     const next = { ...locked, ...profile, version: locked.version + 1 };
-    if (next.name !== locked.name) await checkPlace(tx, actor, next).then(() => relabel(tx, next));
+    if (next.name !== locked.name) await checkPlace(tx, actor, next);
+    if (next.name !== locked.name || next.model !== locked.model) await relabel(tx, next);
     await pinOthers(tx, actor.core.kits, locked, next, actor.person);
     await record(tx, actor, "agent.edit", next.id, { version: next.version });
     return saveAgent(tx, next, actor.person.id);
@@ -169,7 +171,7 @@ export async function acceptAgentEdit(actor: Actor, id: string, version: number)
   return async (tx) => {
     const locked = await lockAgent(tx, agent.id);
     if (locked.version !== version)
-      throw new Refusal("conflict", `It has been changed again. Say “agent ${locked.name}” to see it as it is now.`);
+      throw new Refusal("conflict", "It has been changed again. Look at it once more before you accept.");
     await movePin(tx, agent.id, actor.person.id);
     await record(tx, actor, "agent.accept", agent.id, { version });
     return locked;

@@ -19,7 +19,7 @@ import type { Actor } from "./actor.ts";
 import { agentCalled } from "./agents.ts";
 import { checkCadence } from "./cadence.ts";
 import { resolveDestinations } from "./destinations.ts";
-import { checkProducible, chooseAgent, readHosts, readRepositories, resolveUses } from "./equipping.ts";
+import { checkProducible, chooseAgent, kitsBroughtBy, readHosts, readRepositories, resolveUses } from "./equipping.ts";
 import {
   MOST_DOLLARS,
   modelName,
@@ -121,8 +121,9 @@ async function taskOf(
     return { task };
   }
   const present = known?.uses ?? [];
-  const wanted = given.uses ?? present.map(useInWords);
   const { agent, fitted } = await chooseAgent(actor, given.agent, given.uses, known);
+  const brings = given.agent && agent.id !== known?.agent && present.length === 0;
+  const wanted = given.uses ?? (brings ? await kitsBroughtBy(actor, agent) : present.map(useInWords));
   const isReequipped = given.uses !== undefined || agent.id !== known?.agent;
   const uses = isReequipped ? await resolveUses(actor, wanted, agent, present, destinations) : present;
   const repositories = given.repositories ? readRepositories(given.repositories) : (known?.repositories ?? []);
@@ -130,6 +131,7 @@ async function taskOf(
     kind: "agent",
     agent: agent.id,
     agentName: agent.name,
+    ...(agent.model && { agentModel: agent.model }),
     ...(fitted && { fitted }),
     text,
     uses,

@@ -1,8 +1,8 @@
-import { type Agent, agentName, getAgent, STANDING_KITS, whyIdle } from "../agents/agents.ts";
+import { type Agent, agentName, DEFAULT_AGENT, getAgent, STANDING_KITS, whyIdle } from "../agents/agents.ts";
 import { agentAmong } from "../agents/naming.ts";
 import type { AgentTask, Use } from "../automations/definition.ts";
 import { bindingsOf, mount } from "../automations/mounting.ts";
-import { covers, fittingAgent } from "../automations/staffing.ts";
+import { allUsesOf, covers, fittingAgent, TRADES } from "../automations/staffing.ts";
 import { connectionsFor, isConnected, problemOf, useInWords } from "../automations/uses.ts";
 import { type ConnectionRow, connectionsOf } from "../connections/connections.ts";
 import { Refusal } from "../store/refusal.ts";
@@ -74,6 +74,14 @@ export async function chooseAgent(
   const needed = (uses ?? []).map((words) => readUse(kits, rows, words).kit.name);
   if (present && (!known.fitted || covers(present, needed))) return { agent: present, fitted: known.fitted };
   return { agent: fittingAgent(team, needed), fitted: true };
+}
+
+/** For an automation that names an agent and no kits: a shared agent's trade, or all that one's own agent can use now. */
+export async function kitsBroughtBy({ core, person }: Actor, agent: Agent): Promise<string[]> {
+  if (agent.id === DEFAULT_AGENT) return [];
+  const usable = allUsesOf(core.kits, agent, await connectionsOf(core.store.db, person.id));
+  if (agent.ownerId === null) return usable.filter(({ kit }) => TRADES.includes(kit)).map(useInWords);
+  return [...usable.map(useInWords), ...agent.toolbox.filter((kit) => kit === "files")];
 }
 
 /** The chat that is named, or the one that the person is in, or else the first group that results go to. */

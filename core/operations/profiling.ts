@@ -13,7 +13,7 @@ export const MAX_JOB = 4000;
 
 /** "Note: …" and "me, …" have to go on meaning what they do. */
 const RESERVED =
-  /^(errand|me|us|you|it|all|everyone|workspace|team|agents?|tasks?|notes?|help|list|hi|hey|hello|please|yes|no|ok|thanks|remember|forget|remind|new)$/;
+  /^(errand|me|myself|person|everybody|whole (team|workspace)|us|you|it|all|everyone|workspace|team|agents?|tasks?|notes?|help|list|hi|hey|hello|please|yes|no|ok|thanks|remember|forget|remind|new)$/;
 
 const EVERY = /^\s*(all|everything)\s*$/i;
 

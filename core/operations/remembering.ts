@@ -40,6 +40,8 @@ function checkMayChange({ person }: Actor, { personId }: Pick<Memory, "personId"
 /** By its id, or by words that only one has. A refusal quotes none of them, since others may read it. */
 export async function findMemory(actor: Actor, words: string): Promise<Memory> {
   const all = await listMemories(actor);
+  const byId = all.find(({ id }) => id === words);
+  if (byId) return byId;
   const typed = wordsOf(shorten(words, MAX_RULE));
   const nameOf = ({ title, text }: Memory): string => folded(title ?? text);
   const exact = all.filter((memory) => [memory.id, nameOf(memory)].includes(typed.join(" ")));

@@ -35,9 +35,16 @@ export const termsFor = ({ person, surface }: Actor, instruction: string): Terms
   instruction,
 });
 
-function deadlineOf({ core, person }: Actor, words: string | null | undefined): Date | null {
+function deadlineOf({ core, person, via }: Actor, words: string | null | undefined): Date | null {
   if (!words || NONE.test(words)) return null;
-  if (!person.zone && needsZone(words)) throw new ZoneNeeded(words);
+  if (!person.zone && needsZone(words))
+    throw via === "api"
+      ? new Refusal(
+          "bad_input",
+          "I do not know your time zone. Give the deadline as an instant with an offset.",
+          "deadline",
+        )
+      : new ZoneNeeded(words);
   return readDeadline(words, { zone: person.zone ?? "UTC", now: core.store.clock.now() });
 }
 

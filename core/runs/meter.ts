@@ -33,6 +33,8 @@ export interface Account {
   automationId: string | null;
   /** `spare_run` is an unattended run that is no slot, and gets only what the day's slots leave. */
   daily: "chat" | "slot" | "spare_run" | "none";
+  /** The automation's, for a run that has no current copy of its limits. */
+  monthlyBudget?: number;
   /** Where its day begins and ends. */
   zone: string;
 }
@@ -104,7 +106,8 @@ export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journa
     const period = monthOf(store.clock.now());
     const hasCalled = journal.spent.tokens.input > 0 || stepsOfKind(steps, "model_failure").length > 0;
     const isCounted = !hasCalled && (daily === "slot" || daily === "spare_run");
-    const { monthlyBudget = null, dailyRuns } = limits;
+    const { monthlyBudget = null } = "monthlyBudget" in account ? account : limits;
+    const { dailyRuns } = limits;
     const tallies: (Tally | false)[] = [
       // First in every draw, which keeps two commits from locking tallies in different orders.
       { kind: "workspace", subject: "", period, ceiling: defaults.workspace },

@@ -1,6 +1,7 @@
 import { agentName } from "../agents/agents.ts";
 import { endTaskRun } from "../agents/tasks.ts";
 import { releaseActions } from "../approvals/releasing.ts";
+import { findAutomation } from "../automations/automations.ts";
 import { actionOf, button } from "../delivery/actions.ts";
 import { parseMarkdown } from "../delivery/markdown.ts";
 import { paragraph, strong } from "../delivery/message.ts";
@@ -22,8 +23,10 @@ export const createMissionExecutor = (works: Works): Executor<MissionRun> => ({
     const { automationId, zone, privacy, instruction, hosts } = terms;
     const outfitted = await outfit(works, run, journal);
     if ("status" in outfitted) return outfitted;
+    const payer = automationId ? await findAutomation(works.store.db, automationId) : undefined;
+    const { monthlyBudget } = payer?.definition.limits ?? terms.limits;
     return workUnattended(run, journal, outfitted, {
-      meter: createMeter(works.caps, run, journal, { automationId, zone, daily }),
+      meter: createMeter(works.caps, run, journal, { automationId, zone, daily, monthlyBudget }),
       facts: async () => [
         ...(from ? [`${from.name} has handed this to you. Your result goes straight to the person.`] : []),
         ...(privacy

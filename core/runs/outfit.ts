@@ -67,6 +67,12 @@ function whyStopped({ kits }: Workshop, { agent, definition }: AgentRun, live: A
   return { status: "skipped", reason: "agent_lost_tool", explanation };
 }
 
+/** An automation that posts to others gets its owner's own notes only when it asks for them. */
+const readsOwnNotes = ({ automationId, definition: { task, destinations } }: AgentRun): boolean =>
+  !automationId ||
+  destinations.every(({ kind }) => kind === "direct") ||
+  /\bmy\s+(?:\S+\s+){0,2}notes?\b/i.test(task.text);
+
 const coworkerLine = ({ agent, brings }: Coworker): string =>
   `${agent.name} (${brings.map(({ label }) => label).join(", ") || agent.role})`;
 
@@ -122,7 +128,8 @@ export async function outfit(
   const coworkers = delegation ? await coworkersFor(works, { ...run, agent }, team, named) : [];
   const delegator = delegation && { ...delegation, run, journal, team, named };
   const own = [
-    recollection.hasNotes && searchNotesTool(store.db, personId, agent.id),
+    (readsOwnNotes(run) ? recollection.hasNotes : recollection.hasWorkspaceNotes) &&
+      searchNotesTool(store.db, readsOwnNotes(run) ? personId : null, agent.id),
     delegator && coworkers.length > 0 && handOffTool(works, delegator),
     delegator && (coworkers.length > 0 || delegator.show) && assignTaskTool(works, delegator),
   ];

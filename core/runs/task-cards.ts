@@ -4,7 +4,7 @@ import { formatInstant } from "../automations/times.ts";
 import { actionOf, button, formButton } from "../delivery/actions.ts";
 import { code, type Inline, type Message, note, paragraph, quote, strong, time } from "../delivery/message.ts";
 
-const STATUS_WORDS = { open: "open", running: "under way", done: "✓ done" };
+const STATUS_WORDS = { open: "open", running: "started", done: "✓ done" };
 
 export function taskCard(task: Task<{ zone: string }>, remark?: string): Message {
   const { id, status, deadline, wakeAt, needsYes, assignedBy, terms } = task;
