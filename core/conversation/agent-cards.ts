@@ -25,7 +25,7 @@ function buttonsFor(actor: Actor, agent: Agent): Button[] {
 }
 
 /** `heldBack` is the older version that still works for the reader. */
-export function agentReply(actor: Actor, agent: Agent, remark?: string, heldBack?: Agent): Reply {
+function agentReply(actor: Actor, agent: Agent, remark?: string, heldBack?: Agent): Reply {
   const { id, name, state, version, ownerId } = agent;
   const { kits } = actor.core;
   const title = strong(agentName(name));
