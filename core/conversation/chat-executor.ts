@@ -19,6 +19,7 @@ import { privacyOf } from "../runs/steps.ts";
 import { morePrivate } from "../store/privacy.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Tx } from "../store/store.ts";
+import { oneLine, shorten } from "../store/text.ts";
 import { answerPlace, type ChatRun } from "./chat-runs.ts";
 import { answerAtFrontDesk } from "./front-desk.ts";
 import { actorIn } from "./places.ts";
@@ -45,12 +46,20 @@ function confinementOf(core: Core, asked: Asked, { parent, parentSteps, earlier 
   };
 }
 
-/** "Give this to the analyst" is not left to a model. Undefined for any other message. */
+/** The mission, when the person has added no words. It also tells them which work the new conversation is about. */
+function takeOver({ parent, earlier }: Surroundings): string {
+  const subject = earlier.lastAsked ?? parent?.headline;
+  return subject ? `Take over what came before: “${shorten(oneLine(subject), 200)}”` : "Take over what came before.";
+}
+
+const IS_FOR_LATER = /^(by|before|until|due|every|each|at|on|next|tomorrow|tonight|later|for later|in (an?|\d+))\b/i;
+
+/** "Give this to the analyst" is not left to a model. Undefined for any other message, and for one with a time. */
 async function forcedHandOff(sitting: Sitting): Promise<Outcome | undefined> {
   const { actor, run, journal, asked, surroundings } = sitting;
   const team = /\bto\b/i.test(asked.text) ? await teamOfActor(actor) : [];
   const forced = forcedIn(team, asked.text);
-  if (!forced || forced.agent.id === run.agent?.id) return undefined;
+  if (!forced || forced.agent.id === run.agent?.id || IS_FOR_LATER.test(forced.rest)) return undefined;
   const background = [...aboutParent({ ...surroundings, actions: [] }), ...saidBefore(asked, surroundings)].join(
     "\n\n",
   );
@@ -63,7 +72,7 @@ async function forcedHandOff(sitting: Sitting): Promise<Outcome | undefined> {
     if (!background && !forced.rest) throw new Refusal("bad_input", `What is it to do? Say “${forced.agent.name}: …”.`);
     const delegator = { ...delegationIn(sitting), run, journal, team, named: [forced.agent] };
     return handOff(actor.core, delegator, forced.agent, {
-      text: forced.rest || "Take over what came before.",
+      text: forced.rest || takeOver(surroundings),
       background,
     });
   });

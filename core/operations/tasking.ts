@@ -7,7 +7,7 @@ import type { Chat } from "../store/shapes.ts";
 import type { Actor } from "./actor.ts";
 import { agentCalled } from "./agents.ts";
 import type { Given } from "./defining.ts";
-import { checkProducible, chooseAgent, readRepositories, resolveUses } from "./equipping.ts";
+import { checkProducible, chooseAgent, kitsBroughtBy, readRepositories, resolveUses } from "./equipping.ts";
 import { NONE } from "./input.ts";
 import { getWorkflow, taskFor } from "./workflows.ts";
 
@@ -31,8 +31,9 @@ async function agentTaskOf(
 ): ReturnType<typeof taskOf> {
   const known = before?.task.kind === "agent" ? before.task : undefined;
   const present = known?.uses ?? [];
-  const wanted = given.uses ?? present.map(useInWords);
   const { agent, fitted } = await chooseAgent(actor, given.agent, given.uses, known);
+  const brings = given.agent && agent.id !== known?.agent && present.length === 0;
+  const wanted = given.uses ?? (brings ? await kitsBroughtBy(actor, agent) : present.map(useInWords));
   const isReequipped = given.uses !== undefined || agent.id !== known?.agent;
   const uses = isReequipped ? await resolveUses(actor, wanted, agent, present, destinations) : present;
   const repositories = given.repositories ? readRepositories(given.repositories) : (known?.repositories ?? []);
@@ -40,6 +41,7 @@ async function agentTaskOf(
     kind: "agent",
     agent: agent.id,
     agentName: agent.name,
+    ...(agent.model && { agentModel: agent.model }),
     ...(fitted && { fitted }),
     text,
     uses,
