@@ -49,10 +49,13 @@ export async function timeInterfaces(
     "Slack: remind me …": await medianMs(chat("remind me in 3 hours to stretch", "stretch · on")),
     "Slack: list": await medianMs(chat("list", "stretch")),
     "Slack: a sentence, instant model": await medianMs(chat("what can you do for me?", "Good morning")),
+    "Slack: a word to an agent": await medianMs(chat("writer: a greeting, please", "Good morning")),
+    "Slack: usage": await medianMs(chat("usage", "Your spend")),
     "API: create": await medianMs(() => errand.api("POST /automations", { message: "Hello", when: "in 3 hours" })),
     "API: list automations": await medianMs(() => errand.api("GET /automations")),
     "API: list runs": await medianMs(() => errand.api("GET /runs")),
     "Page: automations": await medianMs(page("/automations")),
+    "Page: agents": await medianMs(page("/agents")),
     "Page: a run": await medianMs(page(`/runs/${run?.id}`)),
     "errand login": await medianMs(login, 3),
   };

@@ -1,4 +1,4 @@
-// npm run bench [-- postgres | embedded] [-- schedules | lateness | bursts | interfaces | platforms]
+// npm run bench [-- postgres | embedded] [-- schedules | lateness | bursts | interfaces | platforms | triggers]
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
@@ -10,6 +10,7 @@ import { timePlatforms } from "./platforms.ts";
 import { timeSchedules } from "./schedules.ts";
 import { quantile, type Stage, startStage } from "./stage.ts";
 import { type Errand, type Subject, startBare, startErrand } from "./subjects.ts";
+import { timeTriggers } from "./triggers.ts";
 
 const WARM_UP = 10;
 const SAMPLES = 40;
@@ -18,7 +19,7 @@ const chosen = (names: string[]): string[] => {
   const asked = names.filter((name) => process.argv.includes(name));
   return asked.length > 0 ? asked : names;
 };
-const parts = chosen(["schedules", "lateness", "bursts", "interfaces", "platforms"]);
+const parts = chosen(["schedules", "lateness", "bursts", "interfaces", "platforms", "triggers"]);
 
 const figure = (value: number): string => value.toFixed(value < 100 ? 1 : 0);
 const row = (label: string, ...cells: string[]): void =>
@@ -75,8 +76,11 @@ async function measurePlatforms(freshDatabase: FreshDatabase): Promise<void> {
 }
 
 async function measure(freshDatabase: FreshDatabase): Promise<void> {
-  if (parts.some((part) => part !== "platforms" && part !== "schedules")) await measureAgainstBare(freshDatabase);
+  if (parts.some((part) => ["lateness", "bursts", "interfaces"].includes(part)))
+    await measureAgainstBare(freshDatabase);
   if (parts.includes("platforms")) await measurePlatforms(freshDatabase);
+  if (parts.includes("triggers"))
+    for (const [label, value] of Object.entries(await timeTriggers(await freshDatabase()))) row(label, figure(value));
 }
 
 async function measureAgainstBare(freshDatabase: FreshDatabase): Promise<void> {
