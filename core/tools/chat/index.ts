@@ -30,7 +30,8 @@ export function chatHistoryTool(parts: Parts, chat: Chat): DirectTool {
     input: z.object({ since: optional(z.string()) }),
     async run(input, _signal, context) {
       const since = readSince(input.since?.trim() || "24 hours", context);
-      const { said, caveat } = await readHistory(parts, chat, since);
+      // One more than is shown, to learn whether there are more.
+      const { said, caveat } = await readHistory(parts, chat, since, MAX_MESSAGES + 1);
       const shown = said.slice(-MAX_MESSAGES);
       const span = `in ${chat.name} since ${localTime(since, context.zone)} (${context.zone})`;
       const heading =
@@ -43,11 +44,12 @@ export function chatHistoryTool(parts: Parts, chat: Chat): DirectTool {
   });
 }
 
-/** Asks for one more than is shown, to learn whether there are more. */
-async function readHistory(
+/** The newest `limit` messages, oldest first. */
+export async function readHistory(
   { store, surfaces }: Parts,
   chat: Chat,
   since: Date,
+  limit: number,
 ): Promise<{ said: Said[]; caveat?: string }> {
   const surface = surfaces.get(chat.surface);
   const platform = surfaceName(chat.surface);
@@ -55,7 +57,7 @@ async function readHistory(
     throw new Refusal("unavailable", `Errand is not connected to ${platform}. An admin has to set its token.`);
   if (surface.history) {
     const place = { surface: chat.surface, chat: chat.id, topic: chat.topic };
-    return { said: await surface.history(place, since, MAX_MESSAGES + 1) };
+    return { said: await surface.history(place, since, limit) };
   }
   if (chat.kind === "direct") {
     throw new Refusal(
@@ -63,7 +65,7 @@ async function readHistory(
       `Errand keeps no history of a direct chat in ${platform}. Use a group's automation.`,
     );
   }
-  const said = await overheardSince(store.db, chat, since, MAX_MESSAGES + 1);
+  const said = await overheardSince(store.db, chat, since, limit);
   if (said) return { said, caveat: ONLY_OVERHEARD };
   throw new Refusal(
     "forbidden",
@@ -72,7 +74,7 @@ async function readHistory(
 }
 
 /** Further lines are indented, so that nobody's text can pass for another person's message. */
-function lineOf({ at, author, text, fromErrand, inThread }: Said, zone: string): string {
+export function lineOf({ at, author, text, fromErrand, inThread }: Said, zone: string): string {
   const marks = `${fromErrand ? " (you)" : ""}${inThread ? " (in a thread)" : ""}`;
   return `${localTime(at, zone)} ${oneLine(author)}${marks}: ${text.replace(/[\n\r\u2028\u2029]+/g, "\n  ")}`;
 }

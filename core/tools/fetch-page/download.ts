@@ -12,6 +12,7 @@ const MAX_FEED_BYTES = 10 * 2 ** 20;
 const ACCEPT_PAGE = "text/html, application/json;q=0.9, application/xml;q=0.9, text/*;q=0.9, */*;q=0.1";
 const ACCEPT_FEED =
   "application/rss+xml, application/atom+xml, application/feed+json, application/xml;q=0.9, */*;q=0.5";
+const ACCEPT_JSON = "application/json, */*;q=0.1";
 const ACCEPT_FILE = "image/png, image/jpeg, image/webp, image/gif, application/pdf, */*;q=0.1";
 
 export interface Download {
@@ -22,6 +23,8 @@ export interface Download {
   charset?: string;
   bytes: Uint8Array;
 }
+
+export type Untyped = Pick<Download, "url" | "charset" | "bytes">;
 
 export const download = (fetch: GuardedFetch, url: URL, signal: AbortSignal): Promise<Download> =>
   readResponse(fetch(url, { accept: ACCEPT_PAGE, signal }), async (response, host) => {
@@ -46,15 +49,23 @@ export const downloadFile = (
   readResponse(fetch(url, { accept: ACCEPT_FILE, signal }), (response) => readBody(response, maxBytes, "file"));
 
 /** Feeds are served under every type, so only their charset counts. */
-export const downloadFeed = (
+export const downloadFeed = (fetch: GuardedFetch, url: URL, signal: AbortSignal): Promise<Untyped> =>
+  downloadAnyType(fetch, url, ACCEPT_FEED, "feed", signal);
+
+export const downloadJson = (fetch: GuardedFetch, url: URL, signal: AbortSignal): Promise<Untyped> =>
+  downloadAnyType(fetch, url, ACCEPT_JSON, "document", signal);
+
+const downloadAnyType = (
   fetch: GuardedFetch,
   url: URL,
+  accept: string,
+  noun: string,
   signal: AbortSignal,
-): Promise<Pick<Download, "url" | "charset" | "bytes">> =>
-  readResponse(fetch(url, { accept: ACCEPT_FEED, signal }), async (response) => ({
+): Promise<Untyped> =>
+  readResponse(fetch(url, { accept, signal }), async (response) => ({
     url: response.url,
     charset: /charset="?([\w.:-]+)/i.exec(response.headers.get("content-type") ?? "")?.[1],
-    bytes: await readBody(response, MAX_FEED_BYTES, "feed"),
+    bytes: await readBody(response, MAX_FEED_BYTES, noun),
   }));
 
 async function readResponse<T>(

@@ -1,7 +1,7 @@
-import { decodeBuffer } from "encoding-sniffer";
 import { cleanText } from "../documents/text.ts";
 import { UnreadableFile } from "../documents/unreadable-file.ts";
 import { serveJobs } from "../workers/serve.ts";
+import { decodePage } from "./decode-page.ts";
 import type { Download } from "./download.ts";
 import { htmlToText } from "./html-to-text.ts";
 import { splitIntoParts } from "./split-into-parts.ts";
@@ -9,18 +9,12 @@ import { UnreadablePage } from "./unreadable-page.ts";
 
 export type Conversion = { parts: string[] } | { problem: string };
 
-const BYTE_ORDER_MARK_BYTES = 3;
 /** Absolute links and spanning cells can make the text far longer than its HTML. */
 const MAX_TEXT_CHARACTERS = 10_000_000;
 
 async function textOf(page: Download): Promise<string> {
   if (page.format === "pdf") return (await import("../documents/pdf.ts")).readPdf(page.bytes);
-  const decoded = decodeBuffer(Buffer.from(page.bytes), {
-    transportLayerEncodingLabel: page.charset,
-    defaultEncoding: "utf-8",
-    // A <meta charset> that is quoted in JSON or plain text declares nothing.
-    maxBytes: page.format === "text" ? BYTE_ORDER_MARK_BYTES : undefined,
-  });
+  const decoded = decodePage(page);
   return page.format === "html" ? htmlToText(decoded, page.url) : decoded;
 }
 

@@ -31,3 +31,6 @@ export function parsePageUrl(written: string): URL | undefined {
   url.hash = "";
   return url;
 }
+
+/** Subscribe buttons link to feed://host/path or feed:https://host/path. */
+export const withWebScheme = (url: string): string => url.replace(/^\s*feed:(\/\/)?/i, "");

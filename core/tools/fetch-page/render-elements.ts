@@ -7,12 +7,12 @@ const MAX_LINK_CHARACTERS = 1000;
 const MAX_LINK_LABEL_CHARACTERS = 200;
 const MAX_INDENTED_LISTS = 8;
 /** A shorter <noscript> only asks for JavaScript; a longer one holds the content. */
-const NOSCRIPT_NOTICE_CHARACTERS = 300;
-const BLOCKS = new Set(
+export const NOSCRIPT_NOTICE_CHARACTERS = 300;
+export const BLOCKS = new Set(
   `address article aside blockquote br caption center dd details dialog div dl dt fieldset figcaption figure footer form
   header hgroup hr legend li main nav p section summary textarea`.split(/\s+/),
 );
-const WORD_STYLES = new Set(["b", "strong", "i", "em", "u", "mark", "sub", "sup", "wbr"]);
+export const WORD_STYLES = new Set(["b", "strong", "i", "em", "u", "mark", "sub", "sup", "wbr"]);
 
 export function renderChildren(parent: Parent, rendering: Rendering): string {
   const pieces: string[] = [];
@@ -34,7 +34,7 @@ export function renderChildren(parent: Parent, rendering: Rendering): string {
   return pieces.join("");
 }
 
-const wouldRunTogether = (before: string, after: string): boolean =>
+export const wouldRunTogether = (before: string, after: string): boolean =>
   /^[\p{L}\p{N})%][\p{L}\p{N}\p{Sc}[]/u.test(before.slice(-1) + after.slice(0, 1));
 
 function renderText(text: string, { preformatted }: Rendering): string {

@@ -44,6 +44,14 @@ export function noSuchFolder(folders: ListResponse[], words: string): Refusal {
   );
 }
 
+export async function pathOf(imap: ImapFlow, words: string): Promise<string> {
+  if (/^inbox$/i.test(words)) return "INBOX";
+  const folders = await listFolders(imap);
+  const found = findFolder(folders, words);
+  if (found) return found.path;
+  throw noSuchFolder(folders, words);
+}
+
 /** Opens the folder of an id, and refuses if its numbers now mean other messages. Read-only unless said otherwise. */
 export async function openFolderOf(
   imap: ImapFlow,

@@ -23,7 +23,7 @@ const MAX_NAMED_FILES = 30;
 const BATCH_CHARACTERS = 10_000;
 const MESSAGE_CHARACTERS = 100_000;
 const CHUNK_BYTES = 2 ** 20;
-const WANTED = { envelope: true, flags: true, labels: true, internalDate: true, bodyStructure: true };
+export const WANTED = { envelope: true, flags: true, labels: true, internalDate: true, bodyStructure: true };
 
 interface Asked {
   ids: string[];
@@ -46,7 +46,7 @@ async function textOf(bytes: Buffer, mediaType: string, signal: AbortSignal): Pr
   return `[${"problem" in reading ? reading.problem.replace(/;[^;]*$/, "") : "This part is a picture"}.]`;
 }
 
-async function bodyOf(
+export async function bodyOf(
   imap: ImapFlow,
   { uid, bodyStructure }: FetchMessageObject,
   signal: AbortSignal,
@@ -69,7 +69,7 @@ function fileList(files: Part[]): string {
   return named.join(", ") + (files.length > named.length ? ` and ${files.length - named.length} more` : "");
 }
 
-function headersOf(id: MailId, message: FetchMessageObject, zone: string): string[] {
+export function headersOf(id: MailId, message: FetchMessageObject, zone: string): string[] {
   const { from, to, cc, replyTo } = message.envelope ?? {};
   const headers = {
     Id: writeId(id),

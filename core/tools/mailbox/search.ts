@@ -5,9 +5,10 @@ import { count, oneLine, storable } from "../../store/text.ts";
 import { readEmailAddress } from "../mail/address.ts";
 import { readSince } from "../moments.ts";
 import { countPages, pageLine } from "../paging.ts";
+import { termsOf } from "../terms.ts";
 import type { ToolContext, ToolResult } from "../tool.ts";
 import type { Account } from "./account.ts";
-import { findFolder, listFolders, noSuchFolder } from "./folders.ts";
+import { pathOf } from "./folders.ts";
 import { writeId } from "./ids.ts";
 import { attachmentsOf } from "./parts.ts";
 import { succeeded, withMailbox } from "./session.ts";
@@ -27,9 +28,7 @@ interface Search {
 }
 
 function queryOf({ words = "", from = "", unread }: Search): SearchObject {
-  const terms = [...oneLine(storable(words)).matchAll(/["“]([^"”]+)["”]|[^\s"“”*]+/g)].map(
-    ([word, phrase]) => phrase ?? word,
-  );
+  const terms = termsOf(words);
   if (terms.length > MAX_WORDS) throw new Refusal("bad_input", `Search for at most ${MAX_WORDS} words.`);
   const sender = readEmailAddress(from) ?? oneLine(storable(from));
   // The library has no AND, but an OR of one operand nests it.
@@ -45,14 +44,6 @@ async function matchingUids(imap: ImapFlow, query: SearchObject, since: Date | u
   const edge = await imap.fetchAll({ ...wide, before: after(since, DAY) }, { internalDate: true }, { uid: true });
   const early = new Set(edge.filter((message) => arrivalOf(message) < since.getTime()).map(({ uid }) => uid));
   return uids.filter((uid) => !early.has(uid));
-}
-
-async function pathOf(imap: ImapFlow, words: string): Promise<string> {
-  if (/^inbox$/i.test(words)) return "INBOX";
-  const folders = await listFolders(imap);
-  const found = findFolder(folders, words);
-  if (found) return found.path;
-  throw noSuchFolder(folders, words);
 }
 
 function lineOf(message: FetchMessageObject, own: string, zone: string): string {

@@ -8,7 +8,10 @@ const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
 export const USER_AGENT = "Mozilla/5.0 (compatible; Errand)";
 
 /** A GET that resolves for every HTTP status. `explainFetchError` puts a rejection into words. */
-export type GuardedFetch = (url: URL, options: { accept: string; signal: AbortSignal }) => Promise<Response>;
+export type GuardedFetch = (
+  url: URL,
+  options: { accept: string; signal: AbortSignal; conditions?: Record<string, string> },
+) => Promise<Response>;
 
 export const createGuardedAgent = (allowed: AllowedHost[]): Agent =>
   new Agent({ connect: createGuardedConnector(allowed) });
@@ -16,8 +19,8 @@ export const createGuardedAgent = (allowed: AllowedHost[]): Agent =>
 /** Reaches public addresses and the `allowed` hosts only. This file loads undici: import it on first use. */
 export function createGuardedFetch(allowed: AllowedHost[]): GuardedFetch {
   const dispatcher = createGuardedAgent(allowed);
-  return async (start, { accept, signal }) => {
-    const headers = { accept, "user-agent": USER_AGENT };
+  return async (start, { accept, signal, conditions }) => {
+    const headers = { ...conditions, accept, "user-agent": USER_AGENT };
     let url = start;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       requirePlainWebUrl(url);

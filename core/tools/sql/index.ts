@@ -50,9 +50,10 @@ function sqlTools(allowedHosts: AllowedHost[], connection: Connection): Tool[] {
       description: "Run one Postgres SELECT, for up to 1,000 rows.",
       input: z.object({ sql: z.string().trim().min(1).max(MAX_SQL_CHARACTERS) }),
       async run({ sql }, signal, { zone }) {
-        const { runQuery } = await import("./query.ts");
-        const unfenced = sql.replace(/^```\w*\n([\s\S]*)```$/, "$1");
-        return inSession({ allowedHosts, connection, zone, signal }, ({ client }) => runQuery(client, unfenced));
+        const { runQuery, withoutFence } = await import("./query.ts");
+        return inSession({ allowedHosts, connection, zone, signal }, ({ client }) =>
+          runQuery(client, withoutFence(sql)),
+        );
       },
     }),
   ];

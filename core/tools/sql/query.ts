@@ -14,7 +14,7 @@ const AS_TEXT = { getTypeParser: () => (text: string) => text };
 const FILTERED_TABLES = `select distinct relation::regclass::text as name from pg_locks
   where pid = pg_backend_pid() and locktype = 'relation' and row_security_active(relation) order by 1`;
 
-type Row = Record<string, unknown>;
+export type Row = Record<string, unknown>;
 
 interface Fetched {
   columns: { name: string; type: number }[];
@@ -23,13 +23,19 @@ interface Fetched {
   cutAt?: string;
 }
 
-export async function runQuery(client: pg.Client, sql: string, timeoutMs = STATEMENT_MS): Promise<ToolResult> {
+export const withoutFence = (sql: string): string => sql.replace(/^```\w*\n([\s\S]*)```$/, "$1");
+
+export async function selectRows(client: pg.Client, sql: string, timeoutMs = STATEMENT_MS): Promise<Fetched> {
   // A query can change the setting, but not the timer of the statement that it is part of.
   const limitTime = () => client.query(`set local statement_timeout = ${timeoutMs}`);
   await limitTime();
   await declareCursor(client, sql);
   await limitTime();
-  const { columns, rows, cutAt } = await fetchRows(client);
+  return fetchRows(client);
+}
+
+export async function runQuery(client: pg.Client, sql: string, timeoutMs = STATEMENT_MS): Promise<ToolResult> {
+  const { columns, rows, cutAt } = await selectRows(client, sql, timeoutMs);
   // After too many bytes the connection is gone.
   const filtered = await client.query<{ name: string }>(FILTERED_TABLES).catch((error) => {
     if (cutAt) return { rows: [] };
@@ -108,5 +114,5 @@ function columnsOf(fields: pg.FieldDef[]): Fetched["columns"] {
 }
 
 /** Text is quoted only where it could be taken for something else. */
-const cell = (value: unknown): string =>
+export const cell = (value: unknown): string =>
   typeof value === "string" && !/^(null)?$|^["\s]|\s$|[|\n\r]/.test(value) ? value : JSON.stringify(value);

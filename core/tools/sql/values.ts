@@ -53,7 +53,7 @@ function keepExact(_key: string, value: unknown, context?: { source?: string }):
 const significantDigits = (number: string): string =>
   /[1-9](?:\d*[1-9])?/.exec(number.replace(/e.*|\./gi, ""))?.[0] ?? "";
 
-function exactNumber(text: string): number | string {
+export function exactNumber(text: string): number | string {
   const number = Number(text);
   const exact = Number.isFinite(number) && significantDigits(String(number)) === significantDigits(text);
   return exact && Math.abs(number) <= Number.MAX_SAFE_INTEGER ? number : text;

@@ -2,7 +2,8 @@ import type { AtomFeed, parseFeed, RssFeed } from "feedsmith";
 import type { Words } from "./snippets.ts";
 
 /** An item of any kind of feed. */
-interface Entry {
+export interface Entry {
+  id: string | undefined;
   title: Words;
   summary: Words;
   link: string | undefined;
@@ -27,6 +28,7 @@ export function entriesOf({ format, feed }: ReturnType<typeof parseFeed<string>>
   if (format !== "json") return { title: rssTitle(feed.title), entries: feed.items?.map(fromRss) ?? [] };
   const entries = feed.items?.map(
     (item): Entry => ({
+      id: item.id,
       title: { text: item.title },
       summary:
         item.summary || item.content_text ? { text: item.summary || item.content_text } : { html: item.content_html },
@@ -38,6 +40,7 @@ export function entriesOf({ format, feed }: ReturnType<typeof parseFeed<string>>
 }
 
 const fromRss = (item: RssItem): Entry => ({
+  id: item.guid?.value,
   title: rssTitle(item.title),
   summary: { html: item.description ?? item.content?.encoded },
   link: item.link ?? ifAddress(item.guid?.isPermaLink === false ? "" : item.guid?.value) ?? item.enclosures?.[0]?.url,
@@ -46,6 +49,7 @@ const fromRss = (item: RssItem): Entry => ({
 });
 
 const fromAtom = (entry: AtomFeed.Entry<string>, feedBase: string | undefined): Entry => ({
+  id: entry.id,
   title: atomWords(entry.title),
   summary: atomWords(entry.summary ?? entry.content ?? entry.media?.groups?.[0]?.description),
   link: entry.links?.find(({ rel = "alternate" }) => rel === "alternate")?.href ?? ifAddress(entry.id),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { count } from "../../store/text.ts";
-import { parsePageUrl, readFromUrl } from "../fetch-page/read-from-url.ts";
+import { parsePageUrl, readFromUrl, withWebScheme } from "../fetch-page/read-from-url.ts";
 import { optional } from "../loose-input.ts";
 import { localTime, readSince } from "../moments.ts";
 import type { AllowedHost } from "../network/allowed-hosts.ts";
@@ -39,9 +39,6 @@ export function createReadFeed(allowed: AllowedHost[]): DirectTool {
     },
   });
 }
-
-/** Subscribe buttons link to feed://host/path or feed:https://host/path. */
-const withWebScheme = (url: string): string => url.replace(/^\s*feed:(\/\/)?/i, "");
 
 function listed({ title, total, matching, undated, items }: Feed, since: Date | undefined, zone: string): ToolResult {
   const dated = `${matching - undated} of ${count(total, "item")}`;

@@ -1,0 +1,100 @@
+import { subtle } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import type { Response } from "undici";
+import { Refusal } from "../../store/refusal.ts";
+import type { Untyped } from "../fetch-page/download.ts";
+import { explainFetchError } from "../network/fetch-failure.ts";
+import type { GuardedFetch } from "../network/guarded-fetch.ts";
+import { askWorker } from "../workers/refusing.ts";
+import { watchedUrl } from "./address.ts";
+import type { Look, Looking, Noticed, Source, Watched } from "./source.ts";
+
+const MAX_VALIDATOR = 500;
+
+export type Polled = Extract<Watched, { kind: "feed" | "page" | "json" }>;
+
+/** What the worker is given. With `sample` it reports that many of the latest things. */
+export interface Comparing<What, Body, Seen> {
+  what: What;
+  body: Body;
+  host: string;
+  zone: string;
+  seen?: Seen;
+  sample?: number;
+}
+
+export interface Compared<Seen> {
+  /** Absent when it is unchanged. */
+  seen?: Seen;
+  noticed: Noticed[];
+  leftOver?: boolean;
+}
+
+interface Memory {
+  /** The headers that ask for the document only if it has changed. */
+  conditions?: Record<string, string>;
+  digest?: string;
+  seen: unknown;
+}
+
+type Downloader = (fetch: GuardedFetch, url: URL, signal: AbortSignal) => Promise<Untyped>;
+
+/** A source that downloads a document, and has a worker compare it only if its bytes have changed. */
+export function pollingSource<What extends Polled>(
+  fetch: GuardedFetch,
+  download: Downloader,
+  remedy: string,
+): Source<What, Memory> {
+  /** Undefined when the server says that nothing has changed. */
+  async function downloadIf(url: URL, asked: Memory["conditions"], signal: AbortSignal) {
+    let response: Response | undefined;
+    const conditional: GuardedFetch = async (target, options) => {
+      response = await fetch(target, { ...options, conditions: asked });
+      return response;
+    };
+    try {
+      return { body: await download(conditional, url, signal), conditions: response && conditionsFrom(response) };
+    } catch (error) {
+      if (asked && response?.status === 304) return undefined;
+      throw new Refusal("unavailable", explainFetchError(error, url.host));
+    }
+  }
+
+  async function poll(
+    what: What,
+    memory: Memory | undefined,
+    { signal, zone }: Looking,
+    sample?: number,
+  ): Promise<Look<Memory>> {
+    const url = watchedUrl(what.url);
+    const downloaded = await downloadIf(url, memory?.conditions, signal);
+    if (!downloaded) return { noticed: [] };
+    const { body, conditions } = downloaded;
+    const digest = Buffer.from(await subtle.digest("SHA-256", body.bytes as Uint8Array<ArrayBuffer>)).toString(
+      "base64url",
+    );
+    if (memory?.digest === digest) {
+      const isSame = isDeepStrictEqual(memory.conditions, conditions);
+      return isSame ? { noticed: [] } : { memory: { ...memory, conditions }, noticed: [] };
+    }
+    const job: Comparing<What, Untyped, unknown> = { what, body, host: url.host, zone, seen: memory?.seen, sample };
+    const compared = await askWorker<Compared<unknown>>(["watch-worker", import.meta], job, signal, remedy);
+    const { seen = memory?.seen, noticed, leftOver } = compared;
+    return leftOver ? { memory: { seen }, noticed, soon: true } : { memory: { conditions, digest, seen }, noticed };
+  }
+
+  return {
+    look: (what, memory, looking) => poll(what, memory, looking),
+    sample: async (what, most, looking) => (await poll(what, undefined, looking, most)).noticed,
+  };
+}
+
+function conditionsFrom({ headers }: Response): Memory["conditions"] {
+  const [etag, modified] = [headers.get("etag"), headers.get("last-modified")];
+  // Times are whole seconds, so a second change within the second of this answer would pass for none.
+  const isSettled = modified && Date.parse(modified) < Date.parse(headers.get("date") ?? "");
+  const conditions = Object.entries({ "if-none-match": etag, "if-modified-since": isSettled && modified }).flatMap(
+    ([name, value]) => (value && value.length <= MAX_VALIDATOR ? [[name, value]] : []),
+  );
+  return conditions.length > 0 ? Object.fromEntries(conditions) : undefined;
+}
