@@ -48,7 +48,14 @@ export const selectApprovals = (db: Db) =>
   db
     .selectFrom("approvals as p")
     .innerJoin("runs as r", "r.id", "p.run_id")
-    .leftJoin("automations as a", "a.id", "p.automation_id")
+    // A workflow's step has a definition of its own, but its approvers and its pause are its automation's.
+    .leftJoin("automations as a", (join) =>
+      join.on(
+        "a.id",
+        "=",
+        sql<string>`coalesce(p.automation_id, case when r.mode = 'step' then r.input->>'automationId' end)`,
+      ),
+    )
     .leftJoin("automation_versions as v", (join) =>
       join.onRef("v.automation_id", "=", "a.id").onRef("v.version", "=", "a.version"),
     )
@@ -97,7 +104,9 @@ export const selectApprovals = (db: Db) =>
       sql`coalesce(a.owner_id, r.person_id)`.as("ownerId"),
       "a.state as automationState",
       "a.deleted_at as deletedAt",
-      sql`coalesce(v.definition, r.definition)`.as("definition"),
+      sql`case when r.mode = 'step' and a.id is not null
+        then jsonb_set(r.definition::jsonb, '{approvers}', v.definition::jsonb->'approvers')::json
+        else coalesce(v.definition, r.definition) end`.as("definition"),
     ])
     .select([
       sql`(select drafts_only from workspace)`.as("draftsOnly"),

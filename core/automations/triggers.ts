@@ -46,7 +46,7 @@ export function triggerAsTyped(trigger: Trigger): string {
 
 const having = (label: string, value: string | undefined): string => (value ? ` ${label} “${value}”` : "");
 
-function occasionOf(watch: Watch): string {
+function occasionOf(watch: Watch, isOwn: boolean): string {
   switch (watch.kind) {
     case "feed":
       return `the feed ${watch.url} has a new item`;
@@ -63,7 +63,7 @@ function occasionOf(watch: Watch): string {
     case "folder":
       return `a file arrives in ${watch.path}`;
     case "channel":
-      return `someone posts in ${watch.chat.name}${having("with", watch.words)}`;
+      return `someone posts in ${isOwn || watch.chat.kind === "public" ? watch.chat.name : "a closed chat"}${having("with", watch.words)}`;
   }
 }
 
@@ -80,11 +80,12 @@ const AFTER_DOWNTIME: Record<Trigger["kind"], string> = {
   channel: "After downtime it catches up.",
 };
 
-export function triggerInBrief(trigger: Trigger): string {
+/** `isOwn` says that only its owner reads this. Others are not told the name of a closed chat, or of what it follows. */
+export function triggerInBrief(trigger: Trigger, isOwn: boolean): string {
   if (trigger.kind === "webhook") return "When its webhook is called";
-  return `When ${trigger.kind === "after" ? `“${trigger.title}” ${trigger.ending}` : occasionOf(trigger)}`;
+  return `When ${trigger.kind === "after" ? `${isOwn ? `“${trigger.title}”` : `the automation ${trigger.automationId}`} ${trigger.ending}` : occasionOf(trigger, isOwn)}`;
 }
 
 /** With how often it looks, and what becomes of events while Errand is down. */
-export const triggerInFull = (trigger: Trigger): string =>
-  `${triggerInBrief(trigger)}${isWatch(trigger) ? ` (a free look every ${paceOf(trigger).replace(/^1 /, "")})` : ""}. ${AFTER_DOWNTIME[trigger.kind]}`.trim();
+export const triggerInFull = (trigger: Trigger, isOwn: boolean): string =>
+  `${triggerInBrief(trigger, isOwn)}${isWatch(trigger) ? ` (a free look every ${paceOf(trigger).replace(/^1 /, "")})` : ""}. ${AFTER_DOWNTIME[trigger.kind]}`.trim();

@@ -43,8 +43,9 @@ import { priceInWords } from "./pricing.ts";
 export const STATE_WORDS = { draft: "draft", active: "on", paused: "paused", finished: "finished" };
 
 export const scheduleInWords = ({ schedule, zone, triggers = [] }: Definition): string =>
-  [schedule && `${describeSchedule(schedule)} (${zone})`, ...triggers.map(triggerInBrief)].filter(Boolean).join("; ") ||
-  "Runs only when you start it";
+  [schedule && `${describeSchedule(schedule)} (${zone})`, ...triggers.map((trigger) => triggerInBrief(trigger, false))]
+    .filter(Boolean)
+    .join("; ") || "Runs only when you start it";
 
 /** Ends a row about an automation, or is empty when no run is coming. */
 export const nextRunInWords = ({ definition, nextRunAt }: Pick<Automation, "definition" | "nextRunAt">): string =>
@@ -61,7 +62,10 @@ export const NOTIFY_WORDS: Record<Notify, string> = {
 const skipsAhead = ({ skippedThrough }: Automation, now: Date): boolean =>
   skippedThrough !== null && skippedThrough > now;
 
-export function timing({ core }: Actor, automation: Automation): Block {
+const isReadByOwner = (actor: Actor, { ownerId }: Automation): boolean => ownerId === actor.person.id && !readBy(actor);
+
+export function timing(actor: Actor, automation: Automation): Block {
+  const { core } = actor;
   const { state, definition, resumeAt, skippedThrough } = automation;
   const { schedule, zone, triggers, condition } = definition;
   const now = core.store.clock.now();
@@ -86,7 +90,7 @@ export function timing({ core }: Actor, automation: Automation): Block {
         " · ",
       ),
     ]);
-  lines.push(...(triggers ?? []).map((trigger) => [triggerInFull(trigger)]));
+  lines.push(...(triggers ?? []).map((trigger) => [triggerInFull(trigger, isReadByOwner(actor, automation))]));
   if (takesWebhook(definition))
     lines.push([`Its address and secret are at ${core.publicUrl}/automations/${automation.id}`]);
   if (condition) lines.push([`Only if “${condition}”. Each check of that is a paid model call.`]);
@@ -120,6 +124,7 @@ export const stateInWords = (automation: Automation): string =>
 const titleLine = (automation: Automation): Block =>
   paragraph(strong(automation.definition.title), ` · ${stateInWords(automation)}`);
 
+/** A source's own error is text from outside, and the chat agent reads cards. */
 function troubleLines(actor: Actor, automation: Automation): Block[] {
   const { ownerId, suspendedFor, lapsedGrants } = automation;
   if (ownerId !== actor.person.id) return [];
@@ -134,7 +139,11 @@ function troubleLines(actor: Actor, automation: Automation): Block[] {
         ]
       : []),
     ...(automation.watchProblem
-      ? [paragraph(`⚠ It cannot look at what it watches.${readBy(actor) ? "" : ` ${automation.watchProblem}`}`)]
+      ? [
+          paragraph(
+            `⚠ It cannot look at what it watches.${actor.via === "dashboard" ? ` ${automation.watchProblem}` : " I have told you why by direct message."}`,
+          ),
+        ]
       : []),
     ...(lapsedGrants ? [paragraph(`This change ended ${count(lapsedGrants, "standing approval")} (“Always”).`)] : []),
     ...troublesOf(automation).map(({ destination, surface, reason }) =>

@@ -197,13 +197,15 @@ export function chatTools({ sitting, confinedTo, hasReadOutside, actions }: Chat
           "forbidden",
           `After a file or a forward I do that only on a command. Say “${[action, automation.id, until].join(" ").trim()}”.`,
         );
-      if (action === "pause" && until && (!confinedTo || automation.state === "active")) {
+      const isCommand = automation.definition.task.kind === "command";
+      if (action === "pause" && until && ((!confinedTo && !isCommand) || automation.state === "active")) {
         return shown(await carryOut(actor, { kind: "pause", id: automation.id, fields: { when: until } }));
       }
       const turnsOnDraft = action === "resume" && automation.state === "draft";
       const needsPress =
         turnsOnDraft ||
-        (action === "run" && (automation.secondHand || automation.definition.task.kind === "command")) ||
+        (action === "run" && automation.secondHand) ||
+        (isCommand && (action === "run" || action === "resume")) ||
         (unasked && !unasked.includes(action));
       return shown(
         needsPress ? askToConfirm(actor, automation, action) : await ACTIONS[action](actor, automation),

@@ -47,7 +47,10 @@ const watch: Command = async ({ actor, explicit }, words) => {
     title: shorten(`Watch ${words.replace(/https?:\/\//, "").replace(/\s+/g, " ")}`, 60),
     message: "Seen:",
   };
-  const looksMeant = explicit || on === words || /^\S+\.\S+(\s+\w+:.*)?$/s.test(words);
+  const isProse = /^(sql|query)\s/i.test(on)
+    ? !/^\w+\s+\(*(select|with|table|values)\b/i.test(on)
+    : /\s(and|if|when|then|tell)\s/i.test(words);
+  const looksMeant = explicit || (!isProse && (on === words || /^[^\s.]+\.\S+(\s+\w+:.*)?$/s.test(words)));
   const change = looksMeant
     ? await orRefusal(() => carryOut(actor, { kind: "create", fields, start: "draft" }))
     : undefined;
@@ -57,9 +60,14 @@ const watch: Command = async ({ actor, explicit }, words) => {
 };
 
 export const EVENT_COMMANDS: [RegExp, Command][] = [
-  command(String.raw`(?:show\s+|list\s+)?events(?:\s+(?:of\s+|for\s+)?(\S.{0,199}?))?`, async (typed, name) =>
-    eventsReply(typed.actor, (await named(typed, name, { inDoubt: false })).id),
-  ),
+  command(String.raw`(?:show\s+|list\s+)?events(?:\s+(?:of\s+|for\s+)?(\S.{0,199}?))?`, async (typed, name) => {
+    const { id, definition } = await named(typed, name, {
+      inDoubt: !typed.explicit && (typed.underResult || /^(today|tomorrow)/i.test(name)),
+    });
+    if (!typed.explicit && !definition.triggers)
+      throw new NotACommand(`“${definition.title}” does not start on events.`);
+    return eventsReply(typed.actor, id);
+  }),
   [/^watch\s+(\S.*)$/is, watch],
 ];
 

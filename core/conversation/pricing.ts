@@ -17,7 +17,7 @@ export function priceInWords(models: ModelGateway, { definition, trialUsd }: Aut
   const sentences = [
     `At most ${most(maxCost)} a run${priced ? "" : " (I do not know this model's price)"}.`,
     triggers &&
-      `At most ${count(eventRuns, "run")} a day for events, and ${most(Math.min((runs + 31 * eventRuns) * maxCost, monthlyBudget))} a month in all.`,
+      `At most ${count(eventRuns, "run")} a day for events, and ${most(Math.min((runs + 31 * eventRuns) * maxCost, monthlyBudget))} a month in all${definition.condition ? ", besides its checks" : ""}.`,
     !triggers && runs > 0 && `About ${count(runs, "run")} a month, at most ${most(monthly)} in all.`,
     !triggers && runs === 0 && monthly < Infinity && `At most ${most(monthly)} a month.`,
     !triggers && dailyRuns < Infinity && `At most ${count(dailyRuns, "scheduled run")} a day.`,

@@ -7,7 +7,7 @@ import { triggerInFull } from "../automations/triggers.ts";
 import { actionOf, button } from "../delivery/actions.ts";
 import { type Message, note, paragraph, quote, strong } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
-import { namesOf } from "../operations/destination-names.ts";
+import { namesOf, readBy } from "../operations/destination-names.ts";
 import { formatUsd } from "../spend/ledger.ts";
 import { NOTIFY_WORDS, scheduleInWords, timing, whatHappens } from "./cards.ts";
 import { approversInWords, usesInWords } from "./equipment.ts";
@@ -20,7 +20,8 @@ const aspects = (
   Task: ({ task }) => `${task.kind === "message" ? "Send this message: " : ""}${task.text}`,
   Schedule: (definition) =>
     definition.schedule || !definition.triggers ? scheduleInWords({ ...definition, triggers: undefined }) : "none",
-  "What else starts it": ({ triggers = [] }) => triggers.map(triggerInFull).join("\n") || "nothing",
+  "What else starts it": ({ triggers = [] }) =>
+    triggers.map((trigger) => triggerInFull(trigger, !readBy(actor))).join("\n") || "nothing",
   "Its condition": ({ condition }) => condition ?? "none",
   Destination: (definition) =>
     namesOf(

@@ -14,7 +14,8 @@ import { isStillAdmitted } from "./identify.ts";
 const running = (db: Db) =>
   db
     .selectFrom("automations")
-    .where((where) => where.or([where("next_run_at", "is not", null), where("resume_at", "is not", null)]));
+    .where((where) => where.or([where("state", "=", "active"), where("resume_at", "is not", null)]))
+    .where("deleted_at", "is", null);
 
 const shutOut =
   ({ id: personId, name }: Person): Change =>

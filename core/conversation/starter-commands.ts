@@ -52,7 +52,7 @@ async function flip(actor: Actor, id: string, state: string): Promise<Change<Rep
 }
 
 export const STARTER_COMMANDS: [RegExp, Command][] = [
-  command(String.raw`(?:show\s+|list\s+)?(?:starters|templates|examples)`, async () => startersReply()),
+  command(String.raw`(?:show\s+|list\s+)?starters`, async () => startersReply()),
   command(String.raw`(?:start\s+|show\s+|list\s+)?(?:my\s+)?routines`, ({ actor }) => routinesReply(actor)),
   command(String.raw`routine\s+(\w{1,20})[\s:]+(on|off)`, ({ actor }, id, state) => flip(actor, id, state)),
 ];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Workflow } from "../automations/workflows.ts";
 import { actionOf, button } from "../delivery/actions.ts";
 import { bullets, note, paragraph, say, strong } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
@@ -17,7 +18,7 @@ import { type DirectTool, defineTool, type ToolResult } from "../tools/tool.ts";
 import { makeOffer } from "./offers.ts";
 import type { Press } from "./presses.ts";
 import { just, privately, type Reply, withCard } from "./replies.ts";
-import { type Command, command } from "./typed.ts";
+import { type Command, command, NotACommand, type Typed } from "./typed.ts";
 import { planBlocks, withWorkflow } from "./workflow-cards.ts";
 
 const MOST_OFFERED = 4;
@@ -57,14 +58,21 @@ async function deletedReply(actor: Actor, words: string): Promise<Change<Reply>>
   });
 }
 
+/** Outside a slash command, anything but a whole name is a sentence. */
+async function namedWorkflow({ actor, explicit }: Typed, words: string): Promise<Workflow> {
+  const workflow = findWorkflowNamed(await listWorkflows(actor), words);
+  if (!workflow && !explicit && actor.core.models) throw new NotACommand("Say “workflows” to see them.");
+  return workflow ?? getWorkflow(actor, words);
+}
+
 export const WORKFLOW_COMMANDS: [RegExp, Command][] = [
   command(String.raw`(?:show\s+|list\s+)?(?:my\s+)?workflows`, ({ actor }) => workflowsReply(actor)),
-  command(String.raw`(?:delete|remove)\s+(?:the\s+|my\s+)?workflow\s+(\S.{0,59}?)`, ({ actor }, name) =>
-    deletedReply(actor, name),
+  command(String.raw`(?:delete|remove)\s+(?:the\s+|my\s+)?workflow\s+(\S.{0,59}?)`, async (typed, name) =>
+    deletedReply(typed.actor, (await namedWorkflow(typed, name)).id),
   ),
-  command(String.raw`(?:show\s+)?workflow\s+([^\s:][^:]{0,59}?)`, async ({ actor }, name) => {
-    const workflow = await getWorkflow(actor, name);
-    return withWorkflow(actor, async () => workflow);
+  command(String.raw`(?:show\s+)?workflow\s+([^\s:][^:]{0,59}?)`, async (typed, name) => {
+    const workflow = await namedWorkflow(typed, name);
+    return withWorkflow(typed.actor, async () => workflow);
   }),
 ];
 

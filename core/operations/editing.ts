@@ -11,6 +11,7 @@ import { type Definition, isReminder } from "../automations/definition.ts";
 import { closeProposal, findProposal, insertProposal, type Proposal } from "../automations/proposals.ts";
 import { directChatOf } from "../people/people.ts";
 import { circleOf } from "../people/permissions.ts";
+import { reconsiderEvents } from "../runs/events.ts";
 import { withdrawSkips } from "../runs/runs.ts";
 import { Refusal } from "../store/refusal.ts";
 import type { Chat } from "../store/shapes.ts";
@@ -89,6 +90,7 @@ export async function saveDefinition(
   };
   const saved = await updateAutomation(tx, locked, revision, actor.person.id);
   if (retimed || definition.task.kind !== locked.definition.task.kind) await recheckCadence(tx, actor, saved);
+  await reconsiderEvents(tx, saved, locked.definition);
   await record(tx, actor, "automation.edit", id, { version: saved.version });
   return endsGrants(locked.definition, definition)
     ? { ...saved, lapsedGrants: await lapseGrants(tx, id, saved.version) }

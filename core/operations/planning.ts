@@ -20,7 +20,7 @@ const MAX_STEPS = 20;
 
 const label = text(60)
   .overwrite(oneLine)
-  .regex(/^[^{}]*[\p{L}\p{N}][^{}]*$/u, "must have a letter or a digit, and no braces");
+  .refine((name) => /[\p{L}\p{N}]/u.test(name) && !/[{}]/.test(name), "must have a letter or a digit, and no braces");
 
 const StepFields = z.strictObject({
   kind: text(20)

@@ -11,6 +11,7 @@ import { ownChat } from "./destinations.ts";
 import { checkNotDeleted, createAutomation } from "./editing.ts";
 import { getAutomation } from "./finding.ts";
 import { getRun } from "./history.ts";
+import { checkMayStart } from "./tasking.ts";
 
 /** A draft has no audience yet, so its run is a trial: the result comes to where it was asked for, and nowhere else. */
 export async function runNow(
@@ -19,6 +20,7 @@ export async function runNow(
   continues?: string,
 ): Promise<Change<{ automation: Automation; runId: string; audience: Chat[] }>> {
   const { definition } = await getAutomation(actor, id, "operate");
+  checkMayStart(actor, definition);
   const { room, person } = actor;
   const here = room?.inTheOpen ? definition.destinations.find((chat) => chat.id === room.id) : undefined;
   const trialAudience = [here ?? (await ownChat(actor))];

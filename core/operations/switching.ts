@@ -19,6 +19,7 @@ import { recheckCadence } from "./cadence.ts";
 import { checkNotDeleted, checkVersion } from "./editing.ts";
 import { getAutomation, noSuchAutomation } from "./finding.ts";
 import { readResumeTime } from "./schedules.ts";
+import { checkMayStart } from "./tasking.ts";
 
 /** Whoever shares an automation can run, pause and resume it, and its owner is told. */
 export async function tellOwnerIfOther(tx: Tx, { person }: Actor, automation: Automation, verb: string): Promise<void> {
@@ -100,6 +101,7 @@ export const resumeAutomation = (actor: Actor, id: string, seenVersion?: number)
     permission: "operate",
     revise(locked) {
       if (checkNotFinished(locked).state === "active") return null;
+      checkMayStart(actor, locked.definition);
       checkVersion(locked, seenVersion ?? locked.version);
       return { state: "active" };
     },

@@ -22,6 +22,12 @@ export function whyNoCommands({ core, person, via }: Actor): string | undefined 
     : `A shell command is set up and changed only in the dashboard's form, at ${core.publicUrl}/automations.`;
 }
 
+/** Whoever shares an automation can start it, but not if it is a shell command. */
+export function checkMayStart({ person }: Actor, { task }: Definition): void {
+  if (task.kind === "command" && !isAdmin(person))
+    throw new Refusal("forbidden", "Only an admin of Errand can start a shell command.");
+}
+
 async function agentTaskOf(
   actor: Actor,
   given: Given,

@@ -43,9 +43,9 @@ export const TRIGGER_WORDS = Object.values(KINDS)
 export const TRIGGER_FORMS =
   "webhook | feed URL | page URL [part: WORDS or CSS] | json URL [path: a.b] | uptime URL | sql SELECT… | email [from: X] [words: X] [folder: X] | folder /PATH | channel #NAME [words: X] | after AUTOMATION [fails]";
 
-/** A query can have lines of its own, so only a line that begins with a kind begins a trigger. */
+/** A query can have lines of its own, so a line begins a trigger only with a kind, and not in the middle of a clause. */
 const NEXT_TRIGGER = new RegExp(
-  String.raw`\n(?=[ \t]*(?:${TRIGGER_WORDS})(?:\s|$))|(?<=^[ \t]*webhook)[ \t]*[,;]|[,;][ \t]*(?=webhook\s*$)`,
+  String.raw`(?<![,(]\r?|\b(?:select|from|where|and|or|by|join)\r?)\n(?=(?:${TRIGGER_WORDS})(?:\s|$))|(?<=^[ \t]*webhook)[ \t]*[,;]|[,;][ \t]*(?=webhook\s*$)`,
   "i",
 );
 

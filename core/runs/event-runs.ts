@@ -2,12 +2,22 @@ import { sql } from "kysely";
 import { DateTime } from "luxon";
 import { lockBareAutomation } from "../automations/automations.ts";
 import { followerKey } from "../automations/triggers.ts";
+import { MINUTE } from "../store/clock.ts";
 import { morePrivate } from "../store/privacy.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Tx } from "../store/store.ts";
 import { shorten } from "../store/text.ts";
 import { MAX_DETAIL } from "../tools/watching/source.ts";
-import { type Arrival, advanceEventsIn, isBacklogFull, looseEvents, recordRefusal, takeIn } from "./events.ts";
+import { fittingOnePrompt } from "./event-texts.ts";
+import {
+  type Arrival,
+  advanceEventsIn,
+  afterFailing,
+  isBacklogFull,
+  looseEvents,
+  recordRefusal,
+  takeIn,
+} from "./events.ts";
 import type { Journal } from "./journal.ts";
 import { type Lookout, sampleOf } from "./looking.ts";
 import { isOutage } from "./outages.ts";
@@ -19,12 +29,23 @@ import { privacyOf, stepsOfKind } from "./steps.ts";
 
 const SAMPLED = 3;
 
-/** So that one event which no run can cope with does not fail every later run. */
-const MOST_FAILED_RUNS = 3;
+/** A workflow's steps cannot read on, so what does not fit one prompt is the next run's. */
+async function leaveOverflow(tx: Tx, automation_id: string, run_id: string): Promise<void> {
+  const taken = await tx.db
+    .selectFrom("events")
+    .select(["id", "size"])
+    .where((where) => where.and({ automation_id, run_id, status: "accepted" }))
+    .orderBy("id")
+    .execute();
+  const over = taken.slice(fittingOnePrompt(taken).length).map(({ id }) => id);
+  if (over.length === 0) return;
+  await tx.db.updateTable("events").set({ run_id: null }).where("id", "in", over).execute();
+  await advanceEventsIn(tx, automation_id, 0);
+}
 
 /** From here on, new events go to another run. */
 async function takeEvents(
-  { id, automationId, status }: AutomationRun,
+  { id, automationId, status, definition }: AutomationRun,
   { lease, store, startedAt }: Journal,
 ): Promise<Arrival[]> {
   if (status === "queued")
@@ -34,6 +55,7 @@ async function takeEvents(
       const { numUpdatedRows } = await starting.where("id", "=", id).where("status", "=", "queued").executeTakeFirst();
       const loose = looseEvents(tx.db, automationId, "accepted");
       if (numUpdatedRows > 0n) await tx.db.updateTable("events").set({ run_id: id }).where("id", "in", loose).execute();
+      if (definition.task.kind === "workflow") await leaveOverflow(tx, automationId, id);
     });
   const rows = await store.db
     .selectFrom("events")
@@ -62,8 +84,10 @@ async function settleEvents(tx: Tx, run: AutomationRun, outcome: Outcome, { step
   if (!outcome.explanation || outcome.reason === "not_approved")
     return void (await own.set({ status: "done" }).execute());
   if (outcome.status === "failed" && !isOutage(outcome, steps)) {
-    const status = sql<"failed">`case when count + 1 >= ${MOST_FAILED_RUNS} then 'failed' else status end`;
-    return void (await own.set({ count: sql`count + 1`, status, reason: outcome.explanation }).execute());
+    await own.set(afterFailing(outcome.explanation)).execute();
+    // No next event can come while there is no room for one.
+    if (await isBacklogFull(tx.db, automationId)) await advanceEventsIn(tx, automationId, 15 * MINUTE);
+    return;
   }
   // With nothing wrong in the work itself, they are tried again the next day even if nothing else happens.
   const today = DateTime.fromJSDate(tx.now, { zone: definition.zone });
@@ -82,16 +106,18 @@ async function startFollowers(tx: Tx, run: AutomationRun, outcome: Outcome, { st
     const isWanted = follower?.definition.triggers?.some(
       (trigger) => trigger.kind === "after" && trigger.automationId === run.automationId && trigger.ending === ending,
     );
-    if (!isWanted || follower?.state !== "active") continue;
+    if (!isWanted || !follower) continue;
     const arrival = {
       source: "after",
       summary: `“${run.definition.title}” ${status === "failed" ? "failed" : `finished: ${headline ?? ""}`}`,
       detail: shorten([explanation, headline, report].filter(Boolean).join("\n\n"), MAX_DETAIL),
       privacy: privacyOf(steps),
     };
-    await ((await isBacklogFull(tx.db, id))
-      ? recordRefusal(tx, id, "after", "Too many events were waiting.")
-      : takeIn(tx, follower, [arrival]));
+    const obstacle =
+      follower.state === "active"
+        ? (await isBacklogFull(tx.db, id)) && "Too many events were waiting."
+        : "It was paused.";
+    await (obstacle ? recordRefusal(tx, id, "after", obstacle) : takeIn(tx, follower, [arrival]));
   }
 }
 

@@ -11,6 +11,15 @@ const LEAST_EACH = 400;
 const quoted = ({ summary, detail }: Noticed, number: number, most: number): string =>
   `${number}. ${JSON.stringify(shorten([summary, detail].filter(Boolean).join("\n"), most))}`;
 
+/** The first that can be quoted whole together, and always at least one. */
+export function fittingOnePrompt<Sized extends { size: number }>(events: Sized[]): Sized[] {
+  let left = PROMPT_CHARACTERS;
+  return events.filter(({ size }, index) => {
+    left -= size;
+    return left >= 0 || index === 0;
+  });
+}
+
 /** Numbered from 1. They share the room, and `isWhole` says that nothing had to be cut. */
 export function quoteEvents(events: Noticed[]): { text: string; isWhole: boolean } {
   const sizes = events.map(({ summary, detail = "" }) => summary.length + detail.length + 1);

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { sql } from "kysely";
 import type { Automation } from "../automations/automations.ts";
+import type { Definition } from "../automations/definition.ts";
 import { DUE_TIMES_CHANGED } from "../delivery/outbox.ts";
 import { after, SECOND } from "../store/clock.ts";
 import { orderedId } from "../store/ids.ts";
@@ -7,6 +9,7 @@ import type { Tx } from "../store/store.ts";
 import type { Db, Privacy } from "../store/tables.ts";
 import { oneLine, shorten, storable } from "../store/text.ts";
 import type { Noticed } from "../tools/watching/source.ts";
+import { fittingOnePrompt } from "./event-texts.ts";
 import { queueLooseRun, queueRuns } from "./runs.ts";
 
 // From an event to a run. Every function that writes needs the automation's lock, which is what makes a flood one run.
@@ -19,7 +22,16 @@ export interface Arrival extends Noticed {
   key?: string;
 }
 
-export const MAX_BACKLOG = 1000;
+/** So that one event which nothing can cope with does not fail every later run or check. */
+const MOST_FAILURES = 3;
+
+export const afterFailing = (reason: string) => ({
+  count: sql<number>`count + 1`,
+  status: sql<"failed">`case when count + 1 >= ${MOST_FAILURES} then 'failed' else status end`,
+  reason,
+});
+
+const MAX_BACKLOG = 1000;
 const MAX_BACKLOG_CHARACTERS = 16_000_000;
 const CHECKED_AT_ONCE = 20;
 
@@ -91,9 +103,9 @@ async function startCheck(tx: Tx, automation: Automation): Promise<void> {
     .where("automation_id", "=", automation.id)
     .where(sql<boolean>`status = 'checking'`)
     .execute();
-  const loose = all.length > 0 ? await looseEvents(tx.db, automation.id, "checking").execute() : [];
+  const loose = all.length > 0 ? await looseEvents(tx.db, automation.id, "checking").select("size").execute() : [];
   if (loose.length === 0 || loose.length < all.length) return;
-  const ids = loose.slice(0, CHECKED_AT_ONCE).map(({ id }) => id);
+  const ids = fittingOnePrompt(loose.slice(0, CHECKED_AT_ONCE)).map(({ id }) => id);
   const runId = await queueCheck(tx, automation, { automationId: automation.id });
   await tx.db.updateTable("events").set({ run_id: runId }).where("id", "in", ids).execute();
 }
@@ -113,7 +125,7 @@ export async function takeIn(
     key,
     summary: shorten(oneLine(storable(summary)), 400),
     detail: detail && storable(detail),
-    size: detail?.length ?? 0,
+    size: Math.min(summary.length, 400) + (detail?.length ?? 0) + 1,
     privacy,
     status: isChecked ? ("checking" as const) : ("accepted" as const),
     run_id: runId,
@@ -158,4 +170,32 @@ export async function advanceEventsIn(tx: Tx, automationId: string, ms: number):
   const due = sql<Date>`least(events_due_at, ${after(tx.now, ms)})`;
   await tx.db.updateTable("automations").set({ events_due_at: due }).where("id", "=", automationId).execute();
   tx.hint(DUE_TIMES_CHANGED);
+}
+
+/**
+ * After an edit to what starts an automation or where it posts. What was taken in for other readers, or from a source
+ * that it no longer has, is put on record and runs only if its owner says so.
+ */
+export async function reconsiderEvents(tx: Tx, { id, definition }: Automation, before: Definition): Promise<void> {
+  const isRerouted = !isDeepStrictEqual(definition.destinations, before.destinations);
+  if (!before.triggers || (!isRerouted && isDeepStrictEqual(definition.triggers, before.triggers))) return;
+  await tx.db
+    .updateTable("runs")
+    .set({
+      status: "cancelled",
+      reason: "changed",
+      explanation: "The automation was changed first.",
+      finished_at: tx.now,
+    })
+    .where((where) => where.and({ automation_id: id, mode: "event", status: "queued" }))
+    .execute();
+  const sources = definition.triggers?.map(({ kind }) => kind) ?? [];
+  await tx.db
+    .updateTable("events")
+    .set({ status: "failed", reason: "The automation was changed before its run." })
+    .where("automation_id", "=", id)
+    .where((where) => where("status", "=", "checking").or("id", "in", looseEvents(tx.db, id, "accepted")))
+    .where(sql<boolean>`(source != all(${sources}::text[]) or (${isRerouted} and privacy is not null))`)
+    .execute();
+  await advanceEventsIn(tx, id, 0);
 }

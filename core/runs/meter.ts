@@ -21,6 +21,8 @@ import {
   type Tally,
   WARNING_SHARE,
 } from "../spend/caps.ts";
+import { NO_CHARGE, passedCap, reserve, settle } from "../spend/ledger.ts";
+import { orderedId } from "../store/ids.ts";
 import type { Db } from "../store/tables.ts";
 import { capOutcome, limitOutcome } from "./explanations.ts";
 import type { Journal } from "./journal.ts";
@@ -56,6 +58,8 @@ interface Clearance {
 /** Holds one run to every limit on money. The ledger has the last word, since other runs spend between a reading and a call. */
 export interface Meter {
   read(): Promise<Reading>;
+  /** Counts a run that makes no call itself toward the daily numbers. Returns the skip if there is no place. */
+  takePlace(): Promise<Outcome | undefined>;
   /** Whether the next call can be made. `outrun` says that the ledger has refused what the last reading allowed. */
   clear(models: ModelGateway, request: ModelRequest, outrun: boolean): Promise<Clearance | Outcome | Postponed>;
   pay<Result>(
@@ -163,6 +167,21 @@ export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journa
 
   return {
     read,
+
+    async takePlace() {
+      for (;;) {
+        const { budget, full } = await read();
+        if (full || !latest.some(countsRuns)) return full && capOutcome(full);
+        const id = orderedId();
+        try {
+          return void (await journal.save((tx) =>
+            reserve(id, budget.payer, "", NO_CHARGE)(tx).then(() => settle(id, NO_CHARGE)(tx)),
+          ));
+        } catch (error) {
+          if (!passedCap(error)) throw error;
+        }
+      }
+    },
 
     async clear(models, request, outrun) {
       const before = latest;

@@ -29,5 +29,5 @@ export function afterFailure(
 export const isOutage = ({ reason }: Outcome, steps: Step[]): boolean =>
   reason === "provider_down" ||
   reason === "rate_limited" ||
-  (reason === "time_limit" && stepsOfKind(steps, "model").length === 0) ||
+  (reason === "time_limit" && steps.every(({ kind }) => kind !== "model" && kind !== "stage")) ||
   ((reason === "time_limit" || reason === "cost_limit") && steps.some(isFallingBack));

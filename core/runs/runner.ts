@@ -1,4 +1,5 @@
 import { lockAutomation } from "../automations/automations.ts";
+import { lockWithFollowers } from "../automations/watchers.ts";
 import type { JobData } from "../store/jobs.ts";
 import type { Lease } from "../store/lease.ts";
 import type { Change, Store } from "../store/store.ts";
@@ -53,6 +54,7 @@ export function createRunner<Run extends LiveRun>(
 
     const announcement = executor.announce(run, ending, journal);
     await lease.finish(async (tx) => {
+      if (run.automationId && run.hasFollowers) await lockWithFollowers(tx, run.automationId);
       // Suspending, counting failures and settling events lock the automation, and a pause locks that before its runs.
       if (run.automationId && (ending.needs || ending.status === "failed" || run.failures || run.definition?.triggers))
         await lockAutomation(tx, run.automationId);

@@ -36,6 +36,7 @@ export type RunReason =
   | "missed"
   | "asked"
   | "paused"
+  | "changed"
   | "deleted";
 
 export interface Outcome {

@@ -10,7 +10,7 @@ import { createMeter, type Meter } from "./meter.ts";
 import { outfit, type Works } from "./outfit.ts";
 import type { Executor } from "./runner.ts";
 import type { AgentRun, Outcome } from "./runs.ts";
-import { heldIn, resultOf } from "./steps.ts";
+import { heldIn, resultOf, stepsOfKind } from "./steps.ts";
 import { workUnattended } from "./unattended.ts";
 import { goOnAction, type StageInput } from "./workflow-stages.ts";
 
@@ -64,9 +64,9 @@ async function callTool(works: Works, run: StageRun, journal: Journal, meter: Me
 /** Runs one step of a workflow. It posts nothing but the cards of what it holds, and wakes the workflow's run. */
 export const createStageExecutor = (works: Works): Executor<StageRun> => ({
   async execute(run, journal) {
-    const { step, automationId, daily, instruction, privacy, previous } = run.input;
+    const { step, automationId, instruction, privacy, previous } = run.input;
     const { zone, hosts } = run.definition;
-    const meter = createMeter(works.caps, run, journal, { automationId, zone, daily });
+    const meter = createMeter(works.caps, run, journal, { automationId, zone, daily: "none" });
     if (step.kind === "tool" || step.kind === "approval") return callTool(works, run, journal, meter);
     const outfitted = await outfit(works, { ...run, automationId }, journal);
     if ("status" in outfitted) return outfitted;
@@ -85,7 +85,12 @@ export const createStageExecutor = (works: Works): Executor<StageRun> => ({
       },
     );
     if ("cap" in ending && ending.cap) journal.note({ kind: "capped", cap: ending.cap });
-    return ending;
+    const verdict = stepsOfKind(journal.steps, "model").at(-1)?.turn.calls.at(-1)?.arguments?.outcome;
+    // "No, it does not" as plain text would otherwise pass for a finished step, and so for a yes.
+    const isUnclear = isCondition && "status" in ending && ending.status === "completed" && verdict !== "done";
+    return isUnclear
+      ? { status: "failed", reason: "unusable_replies", explanation: "The model gave no clear yes or no." }
+      : ending;
   },
 
   announce:

@@ -13,7 +13,7 @@ import { deliverResult } from "./delivering.ts";
 import { quoteEvents } from "./event-texts.ts";
 import { headlineAndReport } from "./headline.ts";
 import type { Journal } from "./journal.ts";
-import { dailyAccountOf } from "./meter.ts";
+import { createMeter, dailyAccountOf } from "./meter.ts";
 import type { Works } from "./outfit.ts";
 import { announce } from "./results.ts";
 import type { Executor, Waiting } from "./runner.ts";
@@ -67,15 +67,12 @@ async function startStage(
   const leftMs = stepsOfKind(steps, "stage").reduce((left, { workedMs = 0 }) => left - workedMs, LONGEST_WORK_MS);
   if (leftMs < SECOND)
     return failure("task_failed", `It had worked for 30 minutes before step “${step.name}”. Split it in two.`);
-  const usesModel = step.kind === "agent" || step.kind === "condition";
   const stage = {
     surface: input.surface,
     automationId,
     step: fill(step, values),
     instruction: Object.values(fill(step.kind === "tool" ? step.args : { text: step.text }, inputs)).join("\n"),
     privacy: privacyOf(steps),
-    // The whole counts as one model run.
-    daily: usesModel && journal.spent.tokens.input === 0 ? dailyAccountOf(run) : "none",
     previous: step.kind === "condition" ? (values.get("previous") ?? "") : "",
   };
   const maxCost = Math.max(limits.maxCost - countedOf(journal.spent), 0);
@@ -87,6 +84,9 @@ async function startStage(
   }, journal.elapsedMs);
   return { waitsFor: "work" };
 }
+
+/** Files go with the result alone, which comes after any approval. */
+const withoutFiles = (step: Step): Step => (step.kind === "stage" ? { ...step, files: [] } : step);
 
 /** Records a step's result together with whatever it posts, and makes its files the workflow's. */
 function endStage(
@@ -109,7 +109,11 @@ function endStage(
       await deliverResult(
         run,
         outcome,
-        composeResult(run, outcome, journal),
+        composeResult(run, outcome, {
+          steps: journal.steps.map(withoutFiles),
+          spent: journal.spent,
+          elapsedMs: journal.elapsedMs,
+        }),
         run.input.audience ?? run.definition.destinations,
         {},
       )(tx);
@@ -139,6 +143,15 @@ async function resultHere(step: WorkflowStep, values: Values): Promise<StageResu
 /** Goes through a workflow's steps as far as it can, from what its run has stored. Any wake-up is harmless. */
 export const createWorkflowExecutor = (works: Works): Executor<AutomationRun> => ({
   async execute(run, journal) {
+    // Its place among the day's runs is taken before any step, so that a run which has none does nothing at all.
+    const { automationId, definition } = run;
+    const meter = createMeter(works.caps, run, journal, {
+      automationId,
+      zone: definition.zone,
+      daily: dailyAccountOf(run),
+    });
+    const noPlace = stepsOfKind(journal.steps, "plan").length === 0 && (await meter.takePlace());
+    if (noPlace) return noPlace;
     const planned = await planOf(works, run, journal);
     if (!planned) return failure("task_failed", "Its workflow has been deleted. Give it another.");
     const inputs = new Map(planned.inputs);

@@ -12,8 +12,8 @@ import type { Db, Privacy } from "../store/tables.ts";
 import { oneLine } from "../store/text.ts";
 import { defineAction } from "../tools/tool.ts";
 import { warningsOf } from "./composing.ts";
-import type { Account } from "./meter.ts";
 import { looseDefinition } from "./missions.ts";
+import { isOutage } from "./outages.ts";
 import { type AutomationRun, type Outcome, queueLooseRun, type RunReason } from "./runs.ts";
 import { filesOf, loadSteps, stepsOfKind } from "./steps.ts";
 
@@ -27,7 +27,6 @@ export interface StageInput {
   /** Its words with only the inputs filled in, so the addresses in them are a person's. */
   instruction: string;
   privacy?: Privacy;
-  daily: Account["daily"];
   /** The latest output, for a condition that is put to a model. */
   previous: string;
 }
@@ -106,7 +105,8 @@ export async function resultOfStage(
     output: "",
     trouble: { status, reason, cap: stepsOfKind(steps, "capped")[0]?.cap, explanation: `Step “${step.name}”: ${why}` },
   });
-  if (run.explanation) return stopped(run.status === "failed" ? "failed" : "skipped", reason, run.explanation);
+  const cause = reason === "time_limit" && isOutage({ status: "failed", reason }, steps) ? "provider_down" : reason;
+  if (run.explanation) return stopped(run.status === "failed" ? "failed" : "skipped", cause, run.explanation);
 
   const [approval] = step.kind === "agent" ? [] : await approvalsOfRun(db, id);
   if (approval?.status === "done")
