@@ -13,7 +13,7 @@ import { selectedText } from "./page-selector.ts";
 import { textAtLabel, textAtMention } from "./page-words.ts";
 import type { Compared, Comparing } from "./polling.ts";
 
-type Way = "selector" | "label" | "mention";
+type Way = "selector" | "label" | "mention" | "anywhere";
 
 interface Seen {
   mark: string;
@@ -69,9 +69,12 @@ function partOf({ document, lines }: Page, { what, host, seen }: Job): Pick<Seen
     selector: () => document && selectedText(document, part),
     label: () => textAtLabel(lines, part),
     mention: () => textAtMention(lines, part),
+    anywhere: () => textAtMention(lines, part, true),
   };
   // "Address" and "Summary" are names of elements too.
-  const ways: Way[] = /^\p{Lu}\p{Ll}/u.test(part) ? ["label", "mention", "selector"] : ["selector", "label", "mention"];
+  const ways: Way[] = /^\p{Lu}\p{Ll}/u.test(part)
+    ? ["label", "mention", "anywhere", "selector"]
+    : ["selector", "label", "mention", "anywhere"];
   for (const way of seen?.way ? [seen.way] : ways) {
     const text = find[way]();
     if (text === "" && !seen)

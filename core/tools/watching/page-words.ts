@@ -26,19 +26,20 @@ export function textAtLabel(lines: Line[], words: string): string | undefined {
   return undefined;
 }
 
-/** The stretch where the words first stand, if possible as whole words and outside a menu. */
-export function textAtMention(lines: Line[], words: string): string | undefined {
+/** The stretch where the words first stand, if possible as whole words. `anywhere` takes menus and links too. */
+export function textAtMention(lines: Line[], words: string, anywhere = false): string | undefined {
   const wanted = withoutColon(words);
-  const mentions = lines.filter(({ text }) => text.toLowerCase().includes(wanted));
+  const counts = ({ pieces }: Line): boolean =>
+    anywhere || pieces.length === 0 || pieces.some(({ parent }) => !inMenu(ancestry(parent)));
+  const mentions = lines.filter((line) => line.text.toLowerCase().includes(wanted) && counts(line));
   const spaced = (text: string): string =>
     ` ${text
       .toLowerCase()
       .replace(/[^\p{L}\p{N}]+/gu, " ")
       .trim()} `;
-  const whole = mentions.filter(({ text }) => spaced(text).includes(spaced(wanted)));
-  const candidates = whole.length > 0 ? whole : mentions;
-  const line = candidates.find((each) => !inMenu(startOf(each))) ?? candidates[0];
+  const line = mentions.find(({ text }) => spaced(text).includes(spaced(wanted))) ?? mentions[0];
   if (line) return stretchAt(lines, lines.indexOf(line), wanted);
+  if (!anywhere) return undefined;
   const pair = lines.findIndex(({ text }, index) =>
     `${text} ${lines[index + 1]?.text ?? ""}`.toLowerCase().includes(wanted),
   );
