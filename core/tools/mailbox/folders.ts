@@ -35,7 +35,7 @@ export function findFolder(folders: ListResponse[], words: string): ListResponse
   );
 }
 
-export function noSuchFolder(folders: ListResponse[], words: string): Refusal {
+function noSuchFolder(folders: ListResponse[], words: string): Refusal {
   const named = folders.slice(0, MAX_NAMED_FOLDERS).map(({ path }) => path);
   const more = folders.length > named.length ? ` and ${folders.length - named.length} more` : "";
   return new Refusal(
