@@ -11,7 +11,7 @@ import type { Chat } from "../store/shapes.ts";
 import type { Tx } from "../store/store.ts";
 import type { AutomationState, Db } from "../store/tables.ts";
 import { type Definition, modelRunsADay } from "./definition.ts";
-import { syncWatchers } from "./watchers.ts";
+import { endBaselines, syncWatchers } from "./watchers.ts";
 
 export interface Automation {
   id: string;
@@ -248,9 +248,14 @@ export type Revision = Partial<
 >;
 
 /** `locked` must come from `lockAutomation` in this transaction. A new definition becomes a new version. */
-export const updateAutomation = (
+export async function updateAutomation(
   tx: Tx,
   locked: Automation,
   revision: Revision,
   authorId: string,
-): Promise<Automation> => save(tx, { ...locked, ...revision }, locked, authorId);
+): Promise<Automation> {
+  // Only a person's pause says when it ends, if just with null.
+  const endsWatching = locked.definition.triggers && revision.state === "paused" && revision.resumeAt !== undefined;
+  if (endsWatching) await endBaselines(tx, locked.id);
+  return save(tx, { ...locked, ...revision, ...(endsWatching && { watchProblem: null }) }, locked, authorId);
+}

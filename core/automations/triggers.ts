@@ -1,7 +1,6 @@
-import { SECOND } from "../store/clock.ts";
 import { hashToken } from "../store/secrets.ts";
+import { count } from "../store/text.ts";
 import type { Watched } from "../tools/watching/source.ts";
-import { formatSpan } from "./times.ts";
 
 export type Watch = Watched & { everySeconds: number };
 
@@ -29,22 +28,28 @@ export function keyOf(trigger: Exclude<Trigger, { kind: "webhook" }>): string {
   return hashToken(JSON.stringify(Object.entries(named).toSorted())).slice(0, 20);
 }
 
-const paceOf = ({ everySeconds }: Watch): string => formatSpan(everySeconds * SECOND);
+const UNITS = Object.entries({ day: 86_400, hour: 3600, minute: 60 });
+
+/** Exact, and with no commas in its number, so that it can be read back. */
+function paceOf({ everySeconds }: Watch): string {
+  const [unit, size] = UNITS.find(([, seconds]) => everySeconds % seconds === 0) ?? ["second", 1];
+  return count(everySeconds / size, unit).replaceAll(",", "");
+}
 
 /** As the `on` field takes it. */
 export function triggerAsTyped(trigger: Trigger): string {
   if (trigger.kind === "webhook") return "webhook";
   if (trigger.kind === "after") return `after ${trigger.automationId} ${trigger.ending}`;
-  const { kind, everySeconds, ...rest } = trigger;
+  const { kind, everySeconds: _pace, ...rest } = trigger;
   const { url, query, chat, ...options } = rest as Record<string, string> & { chat?: { surface: string; id: string } };
   const subject =
     url ?? query ?? (chat && `${chat.surface}:${chat.id}`) ?? (kind === "folder" ? options.path : undefined);
   const given = Object.entries(kind === "folder" ? {} : options).map(([name, value]) => `${name}: ${value}`);
-  const pace = everySeconds % 60 === 0 ? `${everySeconds / 60} minutes` : `${everySeconds} seconds`;
-  return [kind, subject, ...given, `every: ${pace}`].filter(Boolean).join(" ");
+  return [kind, subject, ...given, `every: ${paceOf(trigger)}`].filter(Boolean).join(" ");
 }
 
-const having = (label: string, value: string | undefined): string => (value ? ` ${label} “${value}”` : "");
+const having = (label: string, value: string | undefined): string =>
+  value ? ` ${label} “${value.replace(/^["“]([^"“”]+)["”]$/, "$1")}”` : "";
 
 function occasionOf(watch: Watch): string {
   switch (watch.kind) {
@@ -69,7 +74,7 @@ function occasionOf(watch: Watch): string {
 
 const AFTER_DOWNTIME: Record<Trigger["kind"], string> = {
   webhook: "A call while Errand is down fails, and its sender has to repeat it.",
-  after: "",
+  after: "Downtime makes it miss none.",
   feed: "After downtime it catches up on what the feed still lists.",
   page: "After downtime it sees the net change.",
   json: "After downtime it sees the net change.",
@@ -80,6 +85,11 @@ const AFTER_DOWNTIME: Record<Trigger["kind"], string> = {
   channel: "After downtime it catches up.",
 };
 
+const afterDowntime = (trigger: Trigger): string =>
+  trigger.kind === "channel" && trigger.chat.surface === "telegram"
+    ? "After downtime it catches up on the last 24 hours, which is all that Telegram keeps."
+    : AFTER_DOWNTIME[trigger.kind];
+
 export function triggerInBrief(trigger: Trigger): string {
   if (trigger.kind === "webhook") return "When its webhook is called";
   return `When ${trigger.kind === "after" ? `“${trigger.title}” ${trigger.ending}` : occasionOf(trigger)}`;
@@ -87,4 +97,4 @@ export function triggerInBrief(trigger: Trigger): string {
 
 /** With how often it looks, and what becomes of events while Errand is down. */
 export const triggerInFull = (trigger: Trigger): string =>
-  `${triggerInBrief(trigger)}${isWatch(trigger) ? ` (a free look every ${paceOf(trigger).replace(/^1 /, "")})` : ""}. ${AFTER_DOWNTIME[trigger.kind]}`.trim();
+  `${triggerInBrief(trigger)}${isWatch(trigger) ? ` (a free look every ${paceOf(trigger).replace(/^1 /, "")})` : ""}. ${afterDowntime(trigger)}`;

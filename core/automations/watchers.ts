@@ -1,17 +1,20 @@
+import { isDeepStrictEqual } from "node:util";
 import { DUE_TIMES_CHANGED } from "../delivery/outbox.ts";
 import type { Tx } from "../store/store.ts";
 import type { Automation } from "./automations.ts";
 import { isWatch, keyOf } from "./triggers.ts";
 
-/**
- * Brings an automation's watchers into line with it. A person's pause ends the baselines, so that nothing from the
- * pause is reported. When Errand itself has paused it they are kept, since nobody chose to miss anything.
- */
+/** After a person's pause nothing from the pause is reported. One by Errand misses nothing, since nobody chose that. */
+export async function endBaselines({ db }: Tx, automationId: string): Promise<void> {
+  await db.deleteFrom("watchers").where("automation_id", "=", automationId).execute();
+}
+
+/** Brings an automation's watchers into line with it. While it is paused they keep what they know, and do not look. */
 export async function syncWatchers(tx: Tx, saved: Automation, before: Automation | undefined): Promise<void> {
-  const { id: automation_id, state, deletedAt, suspendedFor, failures, definition } = saved;
+  const { id: automation_id, state, deletedAt, definition } = saved;
   if (!definition.triggers && !before?.definition.triggers) return;
   const isOn = state === "active" && !deletedAt;
-  const isKept = isOn || (!deletedAt && (suspendedFor !== null || failures > 0));
+  const isKept = isOn || (state === "paused" && !deletedAt);
   const rows = (isKept ? (definition.triggers ?? []) : []).flatMap((trigger) =>
     trigger.kind === "webhook"
       ? []
@@ -25,9 +28,13 @@ export async function syncWatchers(tx: Tx, saved: Automation, before: Automation
       .values(row)
       .onConflict((conflict) => conflict.columns(["automation_id", "key"]).doUpdateSet({ next_at: row.next_at }))
       .execute();
-  // Events that were taken in before a pause are still owed their run.
-  const owed = isOn && before?.state !== "active" ? tx.now : isOn ? undefined : null;
-  if (owed !== undefined)
-    await tx.db.updateTable("automations").set({ events_due_at: owed }).where("id", "=", automation_id).execute();
+  // Events that a pause or a limit has held back are still owed their run.
+  const goesOnAlike =
+    isOn &&
+    before?.state === "active" &&
+    !before.deletedAt &&
+    isDeepStrictEqual(before.definition.limits, definition.limits);
+  const owed = { events_due_at: isOn ? tx.now : null };
+  if (!goesOnAlike) await tx.db.updateTable("automations").set(owed).where("id", "=", automation_id).execute();
   tx.hint(DUE_TIMES_CHANGED);
 }

@@ -89,7 +89,10 @@ export function timing({ core }: Actor, automation: Automation): Block {
   lines.push(...(triggers ?? []).map((trigger) => [triggerInFull(trigger)]));
   if (takesWebhook(definition))
     lines.push([`Its address and secret are at ${core.publicUrl}/automations/${automation.id}`]);
-  if (condition) lines.push([`Only if “${condition}”. Each check of that is a paid model call.`]);
+  if (condition)
+    lines.push([
+      `Only if “${condition}”. Each check of that is a paid model call. Checks draw on the daily chat budget.`,
+    ]);
   return paragraph(...joined(lines, "\n"));
 }
 
@@ -103,7 +106,7 @@ export function whatHappens(actor: Actor, automation: Automation): string {
     subject ? ` Emails have the subject “${subject}”.` : "",
   ].join("");
   if (task.kind === "message")
-    return `${isReminder(definition) ? "I remind you" : "I post this"} in ${where}.${extras}${definition.condition ? "" : " It costs nothing."}`;
+    return `${isReminder(definition) ? "I remind you" : "I post this"} in ${where}${definition.triggers ? ", with what has happened under it" : ""}.${extras}${definition.condition ? "" : " It costs nothing."}`;
   const when = notify === "always" ? "" : `, ${NOTIFY_WORDS[notify]}`;
   if (task.kind === "command")
     return `It posts in ${where}${when}.${extras} It may take ${definition.limits.maxSeconds} seconds.`;

@@ -4,7 +4,7 @@ import { type Message, note, paragraph, say, strong } from "../delivery/message.
 import type { Actor } from "../operations/actor.ts";
 import { canRunAnyway, EVENT_WORDS, listEvents, runAnyway, tryCondition } from "../operations/events.ts";
 import { getAutomation } from "../operations/finding.ts";
-import { TRIGGER_WORDS } from "../operations/triggering.ts";
+import { OPTION_WORDS, TRIGGER_WORDS } from "../operations/triggering.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Change } from "../store/store.ts";
 import { shorten } from "../store/text.ts";
@@ -52,14 +52,19 @@ const watch: Command = async ({ actor, explicit }, words) => {
     ? await orRefusal(() => carryOut(actor, { kind: "create", fields, start: "draft" }))
     : undefined;
   if (change && !(change instanceof Refusal)) return change;
-  if (change && (explicit || /\s\w+:\s/.test(words))) throw change;
+  if (change && (explicit || new RegExp(`\\s(${OPTION_WORDS}):\\s`, "i").test(words))) throw change;
   throw new NotACommand(change?.message ?? "Say what to watch, such as “watch uptime example.com”.");
 };
 
+/** "Events for the weekend" is a question, unless it names an automation in full or one that can have events. */
+const events: Command = async (typed, name) => {
+  const { id, definition } = await named(typed, name, { inDoubt: false });
+  if (!typed.explicit && !definition.triggers) await named(typed, name, { inDoubt: true });
+  return eventsReply(typed.actor, id);
+};
+
 export const EVENT_COMMANDS: [RegExp, Command][] = [
-  command(String.raw`(?:show\s+|list\s+)?events(?:\s+(?:of\s+|for\s+)?(\S.{0,199}?))?`, async (typed, name) =>
-    eventsReply(typed.actor, (await named(typed, name, { inDoubt: false })).id),
-  ),
+  command(String.raw`(?:show\s+|list\s+)?events(?:\s+(?:of\s+|for\s+)?(\S.{0,199}?))?`, events),
   [/^watch\s+(\S.*)$/is, watch],
 ];
 

@@ -7,7 +7,7 @@ import { count } from "../store/text.ts";
 
 /** How often an agent's automation runs, the most that it can cost and, after a trial, what it is likely to. */
 export function priceInWords(models: ModelGateway, { definition, trialUsd }: Automation, now: Date): string {
-  const { schedule, triggers, limits, model } = definition;
+  const { schedule, triggers, condition, limits, model } = definition;
   const { maxCost, monthlyBudget = Infinity, dailyRuns = Infinity } = limits;
   const runs = schedule && schedule.kind !== "once" ? Math.min(runsAMonth(schedule, now), 31 * dailyRuns) : 0;
   const { priced } = models.using(model ?? (definition.task.kind === "agent" ? definition.task.agentModel : null));
@@ -17,7 +17,7 @@ export function priceInWords(models: ModelGateway, { definition, trialUsd }: Aut
   const sentences = [
     `At most ${most(maxCost)} a run${priced ? "" : " (I do not know this model's price)"}.`,
     triggers &&
-      `At most ${count(eventRuns, "run")} a day for events, and ${most(Math.min((runs + 31 * eventRuns) * maxCost, monthlyBudget))} a month in all.`,
+      `At most ${count(eventRuns, "run")} a day for events, and ${most(Math.min((runs + 31 * eventRuns) * maxCost, monthlyBudget))} a month ${condition && !limits.monthlyBudget ? "besides its checks" : "in all"}.`,
     !triggers && runs > 0 && `About ${count(runs, "run")} a month, at most ${most(monthly)} in all.`,
     !triggers && runs === 0 && monthly < Infinity && `At most ${most(monthly)} a month.`,
     !triggers && dailyRuns < Infinity && `At most ${count(dailyRuns, "scheduled run")} a day.`,

@@ -8,7 +8,8 @@ import { connectionsFor, isConnected } from "../automations/uses.ts";
 import { connectionsOf } from "../connections/connections.ts";
 import { KIT_OF_WATCH } from "../runs/looking.ts";
 import { SECOND } from "../store/clock.ts";
-import { Refusal } from "../store/refusal.ts";
+import { orRefusal, Refusal } from "../store/refusal.ts";
+import type { Chat } from "../store/shapes.ts";
 import type { Db } from "../store/tables.ts";
 import { oneLine, shorten } from "../store/text.ts";
 import { parsePageUrl } from "../tools/fetch-page/read-from-url.ts";
@@ -43,21 +44,41 @@ export const TRIGGER_WORDS = Object.values(KINDS)
 export const TRIGGER_FORMS =
   "webhook | feed URL | page URL [part: WORDS or CSS] | json URL [path: a.b] | uptime URL | sql SELECT… | email [from: X] [words: X] [folder: X] | folder /PATH | channel #NAME [words: X] | after AUTOMATION [fails]";
 
-/** A query can have lines of its own, so only a line that begins with a kind begins a trigger. */
-const NEXT_TRIGGER = new RegExp(
-  String.raw`\n(?=[ \t]*(?:${TRIGGER_WORDS})(?:\s|$))|(?<=^[ \t]*webhook)[ \t]*[,;]|[,;][ \t]*(?=webhook\s*$)`,
-  "i",
-);
+export const OPTION_WORDS = "part|path|from|words|folder|connection|every";
+
+const kindOf = (line: string) =>
+  Object.entries(KINDS).flatMap(([kind, about]) => {
+    const opening = new RegExp(String.raw`^(?:${about.words})(?::(?=\s)|(?=\s|$))`, "i").exec(line)?.[0];
+    return opening ? { kind: kind as Trigger["kind"], rest: line.slice(opening.length), ...about } : [];
+  })[0];
+
+const BULLET = /^[-•*]\s+/;
+const OPTION_LINE = new RegExp(`^(?:${OPTION_WORDS}):`, "i");
+const OPEN_ENDED_SQL =
+  /(?:[,(=<>+|]|\b(?:select|distinct|from|join|on|where|and|or|not|by|as|having|when|then|else))$/i;
+
+/** An option can have a line of its own, and a query several, which may begin with a column such as "email". */
+function continues(above: string, line: string): boolean {
+  const { kind } = kindOf(above) ?? {};
+  const opensTrigger = kindOf(line.replace(BULLET, "")) !== undefined;
+  if (kind === "sql") return !opensTrigger || OPEN_ENDED_SQL.test(above.trimEnd().slice(-20));
+  return OPTION_LINE.test(line) && (kind === "email" || !opensTrigger);
+}
+
+function splitTriggers(typed: string): string[] {
+  const triggers: string[] = [];
+  for (const line of typed.split(/\r?\n|(?<=^webhook)[,;]|[,;](?= ?webhook$)/i).filter((each) => each.trim())) {
+    const above = triggers.at(-1);
+    if (above && continues(above, line.trim())) triggers[triggers.length - 1] = `${above}\n${line}`;
+    else triggers.push(line.trim().replace(BULLET, ""));
+  }
+  return triggers;
+}
 
 export const triggerList = z.preprocess(
   (value) => {
     if (typeof value !== "string") return value ?? [];
-    return NONE.test(value.trim())
-      ? []
-      : value
-          .slice(0, 50_000)
-          .split(NEXT_TRIGGER)
-          .filter((line) => line.trim());
+    return NONE.test(value.trim()) ? [] : splitTriggers(value.trim().slice(0, 50_000));
   },
   z
     .array(text(8000), 'must be a list such as ["feed https://example.com/rss"]')
@@ -66,15 +87,14 @@ export const triggerList = z.preprocess(
 
 const refusal = (message: string): Refusal => new Refusal("bad_input", message, "on");
 
+const UNITS = "s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|hourly|d|days?|daily|w|weeks?|weekly";
 const UNIT_SECONDS = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
 function paceOf({ core }: Actor, words: string | undefined, minutes: number): number {
   const least = core.shortestSeconds.message;
   if (!words) return Math.max(minutes * 60, least);
   const [, amount = "1", unit = ""] =
-    /^(?:every\s+)?(\d{1,7})?\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|hourly|d|days?|daily|w|weeks?|weekly)\.?$/i.exec(
-      words,
-    ) ?? [];
+    new RegExp(String.raw`^(?:every\s+)?(\d{1,7})?\s*(${UNITS})\.?$`, "i").exec(words) ?? [];
   const seconds = Number(amount) * UNIT_SECONDS[unit.charAt(0).toLowerCase() as keyof typeof UNIT_SECONDS];
   if (seconds >= least && seconds <= LONGEST_PACE_SECONDS) return seconds;
   throw refusal(
@@ -84,8 +104,9 @@ function paceOf({ core }: Actor, words: string | undefined, minutes: number): nu
 
 function urlOf(words: string, kind: string): string {
   const url = /\s/.test(words) ? undefined : parsePageUrl(words);
-  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password && url.href.length <= 2000)
-    return url.href;
+  // A bare word, as in "page views", is no address.
+  const isWeb = url && /^https?:$/.test(url.protocol) && /[.:]/.test(words);
+  if (isWeb && !url.username && !url.password && url.href.length <= 2000) return url.href;
   throw refusal(`Give one http or https address with no password in it, like “${kind} https://example.com”.`);
 }
 
@@ -95,6 +116,14 @@ async function folderOf({ core }: Actor, words: string): Promise<string> {
     throw refusal("No folder may be watched. Whoever runs Errand can list some in ERRAND_WATCH_FOLDERS.");
   if (isAbsolute(words) && (await isUnder(roots, words))) return normalize(words);
   throw refusal(`Give the whole path of a folder that exists, in or under: ${roots.join(", ")}.`);
+}
+
+async function channelOf(actor: Actor, words: string): Promise<Chat> {
+  const chat = await orRefusal(() => chatToRead(actor, words || undefined, []));
+  if (!(chat instanceof Refusal)) return chat;
+  throw chat.field === "uses"
+    ? refusal("Say which channel or group, like “channel #sales”.")
+    : new Refusal(chat.code, chat.message, "on");
 }
 
 /** With none yet, it takes the first that its owner adds. */
@@ -115,44 +144,60 @@ async function connectionOf(
 
 const unquoted = (words: string): string => /^["“`]([^"“”`]+)["”`]$/.exec(words)?.[1] ?? words;
 
+/** The colons that people leave out: "email from sam@example.com every 5 minutes". */
+const withColons = (rest: string): string =>
+  rest
+    .replace(new RegExp(String.raw`(?<=[^:]|^) every (?=\d{1,7} ?(?:${UNITS})$)`, "i"), " every: ")
+    .replace(new RegExp(String.raw`(?<=^ \S+) every (?=(?:${UNITS})$)`, "i"), " every: ")
+    .replace(/^ from (?=\S+(?: \w+: |$))/i, " from: ");
+
+const QUERY = /^(?:(?:select|with|values|table)\b|[(`]|--|\/\*)/i;
+
+async function readAfter(actor: Actor, words: string): Promise<Trigger> {
+  const [, name = "", ending = ""] =
+    /^(.*?)(?:\s(fails|failed|finishes|finished|completes|succeeds))?$/is.exec(words) ?? [];
+  if (!name) throw refusal("Name the automation that it follows, like “after Morning briefing”.");
+  const { id: automationId, ownerId, definition } = await findByName(actor, unquoted(name.trim()));
+  if (ownerId !== actor.person.id) throw refusal("It can follow only an automation of your own.");
+  return { kind: "after", automationId, title: definition.title, ending: /^fail/i.test(ending) ? "fails" : "finishes" };
+}
+
 async function readTrigger(actor: Actor, line: string): Promise<Trigger> {
-  const found = Object.entries(KINDS).flatMap(([kind, about]) => {
-    const opening = new RegExp(String.raw`^(?:${about.words})(?::(?=\s)|(?=\s|$))`, "i").exec(line)?.[0];
-    return opening ? { kind: kind as Trigger["kind"], rest: line.slice(opening.length), ...about } : [];
-  })[0];
+  const found = kindOf(line);
   if (!found) throw refusal(`I cannot start on “${shorten(oneLine(line), 60)}”. Use one of: ${TRIGGER_FORMS}.`);
   const { kind, rest, minutes = 0 } = found;
-  const names = kind === "sql" ? "connection|every" : "part|path|from|words|folder|connection|every";
-  const [first = "", ...pairs] = rest
+  if (kind === "after") return readAfter(actor, rest.trim());
+  const names = kind === "sql" ? "connection|every" : OPTION_WORDS;
+  const [subject = "", ...pairs] = withColons(rest)
     .split(new RegExp(String.raw`\s(${names}):(?!:)`, "i"))
-    .map((piece) => unquoted(piece.trim()));
+    .map((piece) => piece.trim());
+  const first = unquoted(subject);
   const given = Object.fromEntries(
-    pairs.flatMap((name, index) => (index % 2 ? [] : [[name.toLowerCase(), pairs[index + 1]]])),
+    pairs.flatMap((name, index) => {
+      const value = pairs[index + 1] ?? "";
+      // Among words, quotes make a phrase.
+      return index % 2 ? [] : [[name.toLowerCase(), /^words$/i.test(name) ? value : unquoted(value)]];
+    }),
   );
   const { every, ...options }: Record<string, string | undefined> = given;
   const misplaced = Object.keys(given).find(
     (name) => ![...found.options, ...(minutes ? ["every"] : [])].includes(name),
   );
-  if (misplaced || (first && ["webhook", "email"].includes(kind)))
-    throw refusal(`“${shorten(misplaced ?? first, 40)}” means nothing for ${kind}. Use one of: ${TRIGGER_FORMS}.`);
+  if (misplaced || (first && ["webhook", "email"].includes(kind))) {
+    const form = TRIGGER_FORMS.split(" | ").find((each) => each.startsWith(kind));
+    throw refusal(`“${shorten(misplaced ?? first, 40)}” means nothing for ${kind}. Write it as “${form}”.`);
+  }
   if (Object.values(options).some((value) => !value || value.length > 300))
     throw refusal("Each option needs a value of up to 300 characters.");
 
   if (kind === "webhook") return { kind };
-  if (kind === "after") {
-    const [, name = "", ending = ""] =
-      /^(.*?)(?:\s(fails|failed|finishes|finished|completes|succeeds))?$/is.exec(first) ?? [];
-    const { id: automationId, ownerId, definition } = await findByName(actor, unquoted(name.trim()));
-    if (ownerId !== actor.person.id) throw refusal("It can follow only an automation of your own.");
-    return { kind, automationId, title: definition.title, ending: /^fail/i.test(ending) ? "fails" : "finishes" };
-  }
   const everySeconds = paceOf(actor, every, minutes);
   if (kind === "folder") return { kind, path: await folderOf(actor, first), everySeconds };
-  if (kind === "channel")
-    return { kind, chat: await chatToRead(actor, first || undefined, []), ...options, everySeconds };
+  if (kind === "channel") return { kind, chat: await channelOf(actor, first), ...options, everySeconds };
   if (kind !== "sql" && kind !== "email") return { kind, url: urlOf(first, kind), ...options, everySeconds };
+  if (kind === "sql" && !QUERY.test(first))
+    throw refusal("Give a query that only reads, like “sql select id, status from orders”.");
   const through = { ...options, ...(await connectionOf(actor, kind, options.connection)), everySeconds };
-  if (kind === "sql" && !first) throw refusal("Give the query, like “sql select id, status from orders”.");
   // As it will be read back, which has no undefined.
   return JSON.parse(JSON.stringify(kind === "sql" ? { kind, query: first, ...through } : { kind, ...through }));
 }

@@ -5,9 +5,16 @@ import { followerKey } from "../automations/triggers.ts";
 import { morePrivate } from "../store/privacy.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Tx } from "../store/store.ts";
-import { shorten } from "../store/text.ts";
-import { MAX_DETAIL } from "../tools/watching/source.ts";
-import { type Arrival, advanceEventsIn, isBacklogFull, looseEvents, recordRefusal, takeIn } from "./events.ts";
+import {
+  type Arrival,
+  advanceEventsIn,
+  isBacklogFull,
+  looseEvents,
+  RETRY_MS,
+  recordRefusal,
+  takeIn,
+} from "./events.ts";
+import { endingAsEvent, STATUSES_OF_ENDING } from "./following.ts";
 import type { Journal } from "./journal.ts";
 import { type Lookout, sampleOf } from "./looking.ts";
 import { isOutage } from "./outages.ts";
@@ -63,7 +70,10 @@ async function settleEvents(tx: Tx, run: AutomationRun, outcome: Outcome, { step
     return void (await own.set({ status: "done" }).execute());
   if (outcome.status === "failed" && !isOutage(outcome, steps)) {
     const status = sql<"failed">`case when count + 1 >= ${MOST_FAILED_RUNS} then 'failed' else status end`;
-    return void (await own.set({ count: sql`count + 1`, status, reason: outcome.explanation }).execute());
+    await own.set({ count: sql`count + 1`, status, reason: outcome.explanation }).execute();
+    // No new event can get in to start the run that they would join.
+    if (await isBacklogFull(tx.db, automationId)) await advanceEventsIn(tx, automationId, RETRY_MS);
+    return;
   }
   // With nothing wrong in the work itself, they are tried again the next day even if nothing else happens.
   const today = DateTime.fromJSDate(tx.now, { zone: definition.zone });
@@ -71,8 +81,7 @@ async function settleEvents(tx: Tx, run: AutomationRun, outcome: Outcome, { step
 }
 
 async function startFollowers(tx: Tx, run: AutomationRun, outcome: Outcome, { steps }: Journal): Promise<void> {
-  const { status, explanation, headline, report } = outcome;
-  const ending = status === "failed" ? "fails" : status === "completed" || status === "quiet" ? "finishes" : undefined;
+  const ending = (["fails", "finishes"] as const).find((each) => STATUSES_OF_ENDING[each].includes(outcome.status));
   const following = tx.db
     .selectFrom("watchers")
     .select("automation_id")
@@ -83,12 +92,7 @@ async function startFollowers(tx: Tx, run: AutomationRun, outcome: Outcome, { st
       (trigger) => trigger.kind === "after" && trigger.automationId === run.automationId && trigger.ending === ending,
     );
     if (!isWanted || follower?.state !== "active") continue;
-    const arrival = {
-      source: "after",
-      summary: `“${run.definition.title}” ${status === "failed" ? "failed" : `finished: ${headline ?? ""}`}`,
-      detail: shorten([explanation, headline, report].filter(Boolean).join("\n\n"), MAX_DETAIL),
-      privacy: privacyOf(steps),
-    };
+    const arrival = endingAsEvent(run.definition.title, { ...outcome, privacy: privacyOf(steps) });
     await ((await isBacklogFull(tx.db, id))
       ? recordRefusal(tx, id, "after", "Too many events were waiting.")
       : takeIn(tx, follower, [arrival]));

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Automation } from "../automations/automations.ts";
 import { DUE_TIMES_CHANGED } from "../delivery/outbox.ts";
-import { after, SECOND } from "../store/clock.ts";
+import { after, MINUTE, SECOND } from "../store/clock.ts";
 import { orderedId } from "../store/ids.ts";
 import type { Tx } from "../store/store.ts";
 import type { Db, Privacy } from "../store/tables.ts";
@@ -22,6 +22,9 @@ export interface Arrival extends Noticed {
 export const MAX_BACKLOG = 1000;
 const MAX_BACKLOG_CHARACTERS = 16_000_000;
 const CHECKED_AT_ONCE = 20;
+
+/** How long events wait when nothing else would start their check or their run again. */
+export const RETRY_MS = 15 * MINUTE;
 
 /** The first event starts a run at once. Those that follow it closely gather for the next. */
 const SHORTEST_GAP_MS = 5 * SECOND;

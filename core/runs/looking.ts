@@ -11,6 +11,7 @@ import type { Privacy } from "../store/tables.ts";
 import { createScrubber } from "../tools/scrubbing.ts";
 import type { Looking, Noticed, Source, Sources } from "../tools/watching/source.ts";
 import type { Arrival } from "./events.ts";
+import { latestEndings } from "./following.ts";
 
 export interface Lookout extends Workshop {
   sources: Sources;
@@ -46,7 +47,7 @@ export async function atSource<Found extends { noticed: Noticed[] }>(
   if (kit && !connection)
     throw new Refusal(
       "unavailable",
-      `It needs a connection for ${kit.label}${wanted ? ` called “${wanted}”` : ""}. Say “connect”.`,
+      `It needs a ${kit.label} connection${wanted ? ` called “${wanted}”` : ""}. Say “connect”.`,
     );
   const scrub = createScrubber(Object.values((row && secretsOf(store, row)) ?? {}));
   const signal = AbortSignal.any([stopping, AbortSignal.timeout(LOOK_MS)]);
@@ -77,10 +78,12 @@ export async function sampleOf(
   most: number,
   signal: AbortSignal,
 ): Promise<Arrival[]> {
-  const samples = triggers.filter(isWatch).map((watch) =>
-    atSource(lookout, { ownerId, zone, watch }, signal, async (source, looking) => ({
+  const samples = triggers.map(async (watch) => {
+    if (!isWatch(watch)) return watch.kind === "after" ? latestEndings(lookout.store.db, watch, most) : [];
+    const { arrivals } = await atSource(lookout, { ownerId, zone, watch }, signal, async (source, looking) => ({
       noticed: await source.sample(watch, most, looking),
-    })),
-  );
-  return (await Promise.all(samples)).flatMap(({ arrivals }) => arrivals);
+    }));
+    return arrivals;
+  });
+  return (await Promise.all(samples)).flat();
 }

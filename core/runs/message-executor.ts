@@ -1,3 +1,4 @@
+import { isWatch } from "../automations/triggers.ts";
 import { withEventLines } from "./composing.ts";
 import { headlineAndReport } from "./headline.ts";
 import { announce } from "./results.ts";
@@ -6,9 +7,11 @@ import type { AutomationRun } from "./runs.ts";
 
 /** Posts a fixed message, exactly as it was written, and under it what has happened. */
 export const messageExecutor: Executor<AutomationRun> = {
-  execute: async (run, { steps }) => ({
-    status: "completed",
-    ...headlineAndReport(withEventLines(run.definition.task.text, steps)),
-  }),
+  async execute({ definition, events, mode }, journal) {
+    // A watcher's message leads up to its events, and makes no sense alone.
+    if (events?.length === 0 && mode !== "slot" && definition.triggers?.some(isWatch))
+      journal.note({ kind: "events", summaries: ["Nothing new."] });
+    return { status: "completed", ...headlineAndReport(withEventLines(definition.task.text, journal.steps)) };
+  },
   announce,
 };

@@ -7,6 +7,7 @@ import { tellAbout } from "../delivery/notices.ts";
 import { startedByNote } from "../delivery/result-notices.ts";
 import type { Change, Tx } from "../store/store.ts";
 import { WEBHOOK } from "../store/surfaces.ts";
+import { count } from "../store/text.ts";
 import { actionCounts, presentActions } from "./actions.ts";
 import { reportCap, reportNoCredit } from "./cap-notices.ts";
 import type { Result } from "./composing.ts";
@@ -81,6 +82,22 @@ function aboutFailure({ id, automationId }: AutomationRun, { reason }: Outcome, 
   };
 }
 
+/** What becomes of the events that the run had. */
+async function aboutEvents({ db }: Tx, { id, automationId, definition }: AutomationRun): Promise<Block[]> {
+  if (!definition.triggers) return [];
+  const own = db.selectFrom("events").select("status").where("automation_id", "=", automationId);
+  const events = await own.where("run_id", "=", id).execute();
+  const [waiting = 0, failed = 0] = ["accepted", "failed"].map(
+    (wanted) => events.filter(({ status }) => status === wanted).length,
+  );
+  const sentences = [
+    waiting > 0 && `${count(waiting, "event")} will join its next run.`,
+    failed > 0 &&
+      `I have given up on ${count(failed, "event")}, which you can still run from “events ${automationId}”.`,
+  ].filter(Boolean);
+  return sentences.length > 0 ? [paragraph(sentences.join(" "))] : [];
+}
+
 /** Tells the owner why a run has no result. `pausedAfter` is set when this failure has paused the automation. */
 export function reportTrouble(
   run: AutomationRun,
@@ -104,6 +121,7 @@ export function reportTrouble(
     const message = {
       blocks: [
         paragraph(strong(definition.title), ` ${verb}. ${explanation}`),
+        ...(await aboutEvents(tx, run)),
         ...blocks,
         ...actionCounts(actions),
         ...startedByNote(input.startedBy),
