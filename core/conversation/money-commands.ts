@@ -116,7 +116,7 @@ export const MONEY_PRESSES = {
   async budget(actor, _kind, _subject, { action }) {
     const [, kind, subject = "", amount] = action.split(":");
     const change = await raiseCap(actor, kind as CapKind, subject, Number(amount));
-    return withCap(change, "What was skipped is not run again by itself.");
+    return withCap(change, "Scheduled runs that were skipped are not made up for.");
   },
   raise: async (actor, runId) => withCard(actor, await raiseLimitOf(actor, runId), "The limit is raised."),
 } satisfies Record<string, Press>;

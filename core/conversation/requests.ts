@@ -42,7 +42,7 @@ async function prepare(actor: Actor, request: TimedRequest): Promise<Change<Repl
       const edit = await editAutomation(actor, request.id, fields);
       const offering: Change<Automation> = async (tx) => {
         const saved = await edit(tx);
-        if ("uses" in fields) await offerMissingConnection(tx, actor, saved.definition);
+        if ("uses" in fields || "on" in fields) await offerMissingConnection(tx, actor, saved.definition);
         return saved;
       };
       return withEditedCard(actor, offering, version);
@@ -51,7 +51,8 @@ async function prepare(actor: Actor, request: TimedRequest): Promise<Change<Repl
       const propose = await proposeEdit(actor, request.id, fields, request.secondHand);
       return async (tx) => {
         const { automation, proposal } = await propose(tx);
-        if ("uses" in fields) await offerMissingConnection(tx, actor, (proposal ?? automation).definition);
+        if ("uses" in fields || "on" in fields)
+          await offerMissingConnection(tx, actor, (proposal ?? automation).definition);
         return proposal
           ? { message: proposalCard(actor, automation, proposal), automationId: automation.id }
           : cardReply(actor, automation);

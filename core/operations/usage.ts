@@ -49,7 +49,10 @@ export async function usageOf({ core, person }: Actor, filter: unknown = {}): Pr
           "unpricedTokens",
         ),
       )
-      .select(sql<number>`count(distinct run_id)::integer`.as("runs"))
+      .select(
+        sql<number>`count(distinct run_id) filter (where not exists (
+          select from runs where id = s.run_id and mode in ('check', 'step')))::integer`.as("runs"),
+      )
       .where("s.person_id", "=", person.id)
       .where("s.at", ">=", first.toJSDate())
       .where("s.at", "<", first.plus({ months: 1 }).toJSDate())

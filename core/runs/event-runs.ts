@@ -2,12 +2,9 @@ import { sql } from "kysely";
 import { DateTime } from "luxon";
 import { lockBareAutomation } from "../automations/automations.ts";
 import { followerKey } from "../automations/triggers.ts";
-import { MINUTE } from "../store/clock.ts";
 import { morePrivate } from "../store/privacy.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Tx } from "../store/store.ts";
-import { shorten } from "../store/text.ts";
-import { MAX_DETAIL } from "../tools/watching/source.ts";
 import { fittingOnePrompt } from "./event-texts.ts";
 import {
   type Arrival,
@@ -15,9 +12,11 @@ import {
   afterFailing,
   isBacklogFull,
   looseEvents,
+  RETRY_MS,
   recordRefusal,
   takeIn,
 } from "./events.ts";
+import { endingAsEvent, STATUSES_OF_ENDING } from "./following.ts";
 import type { Journal } from "./journal.ts";
 import { type Lookout, sampleOf } from "./looking.ts";
 import { isOutage } from "./outages.ts";
@@ -86,7 +85,7 @@ async function settleEvents(tx: Tx, run: AutomationRun, outcome: Outcome, { step
   if (outcome.status === "failed" && !isOutage(outcome, steps)) {
     await own.set(afterFailing(outcome.explanation)).execute();
     // No next event can come while there is no room for one.
-    if (await isBacklogFull(tx.db, automationId)) await advanceEventsIn(tx, automationId, 15 * MINUTE);
+    if (await isBacklogFull(tx.db, automationId)) await advanceEventsIn(tx, automationId, RETRY_MS);
     return;
   }
   // With nothing wrong in the work itself, they are tried again the next day even if nothing else happens.
@@ -95,8 +94,7 @@ async function settleEvents(tx: Tx, run: AutomationRun, outcome: Outcome, { step
 }
 
 async function startFollowers(tx: Tx, run: AutomationRun, outcome: Outcome, { steps }: Journal): Promise<void> {
-  const { status, explanation, headline, report } = outcome;
-  const ending = status === "failed" ? "fails" : status === "completed" || status === "quiet" ? "finishes" : undefined;
+  const ending = (["fails", "finishes"] as const).find((each) => STATUSES_OF_ENDING[each].includes(outcome.status));
   const following = tx.db
     .selectFrom("watchers")
     .select("automation_id")
@@ -107,12 +105,7 @@ async function startFollowers(tx: Tx, run: AutomationRun, outcome: Outcome, { st
       (trigger) => trigger.kind === "after" && trigger.automationId === run.automationId && trigger.ending === ending,
     );
     if (!isWanted || !follower) continue;
-    const arrival = {
-      source: "after",
-      summary: `“${run.definition.title}” ${status === "failed" ? "failed" : `finished: ${headline ?? ""}`}`,
-      detail: shorten([explanation, headline, report].filter(Boolean).join("\n\n"), MAX_DETAIL),
-      privacy: privacyOf(steps),
-    };
+    const arrival = endingAsEvent(run.definition.title, { ...outcome, privacy: privacyOf(steps) });
     const obstacle =
       follower.state === "active"
         ? (await isBacklogFull(tx.db, id)) && "Too many events were waiting."
