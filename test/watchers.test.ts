@@ -232,9 +232,12 @@ it("reads loosely typed triggers, explains bad ones, and leaves sentences to the
     "after weekend failed": ["“Weekend plan” fails"],
   };
   for (const [on, expected] of Object.entries(understood))
-    expect((await ask(chat.olga, `change ${id} on: ${on}`)).split(/^When /m).slice(1), on).toEqual(
-      expected.map((words) => expect.stringContaining(words)),
-    );
+    expect(
+      (await chat.dm(chat.olga, `change ${id} on: ${on}`, ({ plain }) => !plain.includes("connections"))).plain
+        .split(/^When /m)
+        .slice(1),
+      on,
+    ).toEqual(expected.map((words) => expect.stringContaining(words)));
 
   const refused = {
     "the full moon": "I cannot start on “the full moon”. Use one of: webhook | feed URL",
