@@ -11,6 +11,7 @@ import type { StoredStep, ToolStep } from "../../core/runs/steps.ts";
 import { formatCharge, formatUsd } from "../../core/spend/ledger.ts";
 import { Refusal } from "../../core/store/refusal.ts";
 import { surfaceName } from "../../core/store/surfaces.ts";
+import { count } from "../../core/store/text.ts";
 import { fileResponse, formOf, type SignedIn } from "../context.ts";
 import { Blocks } from "./blocks.tsx";
 import { Badge, page } from "./layout.tsx";
@@ -22,7 +23,10 @@ interface Moment {
   detail?: string;
 }
 
-const MODES = {
+const MODES: Record<Timeline["mode"], string> = {
+  event: "Due for its events",
+  check: "Check asked for",
+  step: "Step begun",
   handoff: "Handed over",
   task: "Task begun",
   slot: "Due",
@@ -35,6 +39,16 @@ const LOOSE_TITLES: Partial<Record<Timeline["mode"], string>> = {
   handoff: "Hand-off to",
   task: "Task for",
   chat: "Chat with",
+};
+
+const FIXED_TITLES: Partial<Record<Timeline["mode"], string>> = {
+  check: "Check of a condition",
+  step: "Step of a workflow",
+};
+
+const ORIGINS: Partial<Record<Timeline["mode"], string>> = {
+  handoff: "The run that handed it over",
+  step: "The workflow's run",
 };
 
 const took = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
@@ -55,8 +69,36 @@ function delegationOf({ delegated, held }: ToolStep): string | undefined {
   return `${verb} ${agentName(to)}${share > 0 ? `, with up to ${formatUsd(share)}` : ""}`;
 }
 
+function stageTitle(name: string, state: Child, runId: string | undefined): Child {
+  return (
+    <>
+      Step “{name}” {state} {runId && <a href={`/runs/${runId}`}>Its run</a>}
+    </>
+  );
+}
+
 function stepMoment({ step, at, durationMs }: StoredStep): Moment {
   switch (step.kind) {
+    case "events":
+      return { at, title: `Took ${count(step.summaries.length, "event")}`, detail: step.summaries.join("\n") };
+    case "verdicts":
+      return { at, title: `Judged ${count(step.judged.length, "event")}` };
+    case "command":
+      return { at, title: "Shell command started" };
+    case "plan":
+      return {
+        at,
+        title: `Workflow “${step.plan.name}”, version ${step.version}`,
+        detail: step.inputs.map(([name, value]) => `${name}: ${value}`).join("\n"),
+      };
+    case "stage_begun":
+      return { at, title: stageTitle(step.name, "begun", step.runId) };
+    case "stage": {
+      const status = step.trouble?.status ?? (step.isQuiet ? "quiet" : "completed");
+      return { at, title: stageTitle(step.name, <Badge kind={status} />, step.runId), detail: step.output };
+    }
+    case "capped":
+      return { at, title: "Stopped by a shared limit" };
     case "prompt": {
       const said = step.entries.map((entry) => (entry.role === "assistant" ? entry.turn.text : entry.text));
       return {
@@ -119,12 +161,16 @@ function deliveryMoment(run: Timeline, delivery: DeliveryRecord): Moment {
   };
 }
 
+/** A workflow's step is one moment: its beginning until it has ended, and then its end. */
+const isSuperseded = ({ step }: StoredStep, { steps }: Timeline): boolean =>
+  step.kind === "stage_begun" && steps.some((later) => later.step.kind === "stage" && later.step.name === step.name);
+
 const momentsOf = (run: Timeline): Moment[] => [
   { at: run.dueAt, title: `${MODES[run.mode]}${run.late ? " (ran late)" : ""}` },
   ...(run.startedAt
     ? [{ at: run.startedAt, title: `Started ${took(run.startedAt.getTime() - run.dueAt.getTime())} later` }]
     : []),
-  ...run.steps.map(stepMoment),
+  ...run.steps.filter((step) => !isSuperseded(step, run)).map(stepMoment),
   ...(run.finishedAt ? [{ at: run.finishedAt, title: <Badge kind={run.status} /> }] : []),
   ...run.deliveries.map((delivery) => deliveryMoment(run, delivery)),
 ];
@@ -148,16 +194,33 @@ const Result: FC<{ run: Timeline }> = ({
   );
 };
 
+function Verdicts({ run }: { run: Timeline }): ReturnType<FC> {
+  const judged = run.steps.flatMap(({ step }) => (step.kind === "verdicts" ? step.judged : []));
+  if (run.mode === "check" && run.status === "quiet") return <p class="muted">There was no event to check.</p>;
+  if (judged.length === 0) return null;
+  return (
+    <ul class="rows">
+      {judged.map(({ summary, matches, reason }) => (
+        <li>
+          <div>
+            {summary}
+            <p class="muted">{reason}</p>
+          </div>
+          <div class="aside">
+            <Badge kind={matches ? "completed" : "unmatched"}>{matches ? "matches" : "does not match"}</Badge>
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 /** What a run outside any automation was asked, and where that came from. */
 const Origin: FC<{ run: Timeline }> = ({ run: { automationId, definition, parentId, mode, inspectable } }) =>
   !automationId && inspectable ? (
     <div class="origin">
-      {definition && <Blocks blocks={[quote(definition.task.text)]} />}
-      {parentId && (
-        <a href={`/runs/${parentId}`}>
-          {mode === "handoff" ? "The run that handed it over" : "The run that it follows"}
-        </a>
-      )}
+      {definition?.task.text && <Blocks blocks={[quote(definition.task.text)]} />}
+      {parentId && <a href={`/runs/${parentId}`}>{ORIGINS[mode] ?? "The run that it follows"}</a>}
     </div>
   ) : null;
 
@@ -174,8 +237,13 @@ async function runPage(c: Context<SignedIn>, id: string): Promise<Response> {
   const zone = c.var.actor.person.zone ?? run.definition?.zone ?? "UTC";
   const task = run.definition?.task;
   const agent = task?.kind === "agent" ? agentName(task.agentName) : undefined;
-  const title = (run.automationId && run.definition?.title) || (agent ? `${LOOSE_TITLES[run.mode]} ${agent}` : "Chat");
-  const unsettled = !run.finishedAt || run.deliveries.some(({ status }) => status === "pending");
+  const title =
+    (run.automationId && run.definition?.title) ||
+    FIXED_TITLES[run.mode] ||
+    (agent ? `${LOOSE_TITLES[run.mode]} ${agent}` : "Chat");
+  // An approval can take days, which is too long to go on reloading.
+  const unsettled =
+    (!run.finishedAt && run.status !== "waiting") || run.deliveries.some(({ status }) => status === "pending");
   return page(
     c,
     title,
@@ -196,6 +264,7 @@ async function runPage(c: Context<SignedIn>, id: string): Promise<Response> {
       </p>
       <Origin run={run} />
       <Result run={run} />
+      <Verdicts run={run} />
       <SendAgain run={run} />
       <h2>Timeline</h2>
       <ol class="timeline">
