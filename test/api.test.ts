@@ -170,3 +170,53 @@ it("asks for a zone when an automation that was made without one is given a time
   const { body } = await world.api(`PATCH /automations/${id}`, { when: "every day at 9am" });
   expect(body.nextRunAt).toBe("2027-01-14T00:00:00.000Z");
 });
+
+it("takes and gives triggers and a condition, and keeps those that a change leaves out", async () => {
+  const { api, create, site } = await startWorld({ withSlack: false });
+  const on = [`page ${site.url}/kettle part: Price every: 30 minutes`, "webhook"];
+  const made = await create({ message: "It moved", on, condition: "It is under 200", active: false });
+  expect(made).toMatchObject({ kind: "message", on, webhook: true, condition: "It is under 200", when: null });
+  const patch = async (fields) => (await api(`PATCH /automations/${made.id}`, fields)).body;
+  expect(await patch({ title: "Kettle" })).toMatchObject({ on, condition: "It is under 200", version: 2 });
+  expect(await patch({ on, webhook: true, condition: made.condition })).toMatchObject({ version: 2 });
+  expect(await patch({ webhook: false, condition: null })).toMatchObject({ on: [on[0]], condition: null });
+  expect(await patch({ on: [] })).toMatchObject({ on: [], webhook: false });
+  expect(await patch({ on: ["sunrise"] })).toEqual(error(422, "bad_input", "sunrise").body);
+});
+
+it("creates, runs, changes and deletes a workflow", async () => {
+  const { api, create, idle } = await startWorld({ withSlack: false });
+  const fields = {
+    name: "Content Pipeline",
+    inputs: { topic: null, tone: "dry" },
+    steps: [{ kind: "post", name: "Say", text: "{{topic}}, {{tone}}" }],
+  };
+  const { status, body: workflow } = await api("POST /workflows", fields);
+  expect([status, workflow]).toEqual([201, { ...fields, id: expect.any(String), version: 1 }]);
+  expect((await api("GET /workflows")).body).toEqual({ items: [workflow], next: null });
+  expect(await api("POST /workflows", fields)).toEqual(error(409, "conflict", "already"));
+  expect(await api("POST /automations", { workflow: workflow.id })).toEqual(error(422, "bad_input", "topic"));
+  const made = await create({ workflow: "Content Pipeline", inputs: { topic: "AI" } });
+  expect(made).toMatchObject({ kind: "workflow", workflow: workflow.id, inputs: { topic: "AI" } });
+
+  const path = `/workflows/${workflow.id}`;
+  expect((await api(`PATCH ${path}`, fields)).body).toEqual(workflow);
+  expect((await api(`PATCH ${path}`, { name: "Pipeline" })).body).toEqual({
+    ...workflow,
+    name: "Pipeline",
+    version: 2,
+  });
+  expect((await api(`PATCH /automations/${made.id}`, { title: "Mine" })).body.inputs).toEqual({ topic: "AI" });
+  const { runId } = (await api(`POST /automations/${made.id}/runs`)).body;
+  await idle();
+  expect((await api(`GET /runs/${runId}`)).body).toMatchObject({
+    headline: "AI, dry",
+    steps: [{ kind: "workflow_step", name: "Say", text: "AI, dry", failed: false }],
+  });
+
+  await api(`PATCH ${path}`, { name: "Content Pipeline" });
+  expect(await api("DELETE /workflows/content")).toEqual(error(404, "not_found"));
+  expect((await api(`DELETE ${path}`)).status).toBe(204);
+  expect(await api(`GET ${path}`)).toEqual(error(404, "not_found"));
+  expect((await api(`GET /automations/${made.id}`)).body.state).toBe("paused");
+});

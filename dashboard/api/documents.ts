@@ -1,56 +1,63 @@
 import { type Automation, needsAttention } from "../../core/automations/automations.ts";
+import type { Definition } from "../../core/automations/definition.ts";
+import { takesWebhook, triggerAsTyped } from "../../core/automations/triggers.ts";
 import { useInWords } from "../../core/automations/uses.ts";
 import type { Actor } from "../../core/operations/actor.ts";
 import { addressOf } from "../../core/operations/destination-names.ts";
 import type { RunRecord, Timeline } from "../../core/operations/history.ts";
+import type { Scope } from "../../core/people/keys.ts";
 import { NO_MODEL } from "../../core/runs/explanations.ts";
 import type { StoredStep } from "../../core/runs/steps.ts";
 import { describeSchedule } from "../../core/schedule/index.ts";
+import type { Chat } from "../../core/store/shapes.ts";
+import { WEBHOOK } from "../../core/store/surfaces.ts";
+import { webhookUrlOf } from "./webhook.ts";
 
 // The API's shapes are a promise to other people's programs, so nothing stored is passed through as it is.
 
-export function automationDocument({ core: { models }, person }: Actor, automation: Automation): object {
-  const { id, state, version, nextRunAt, resumeAt, createdAt, definition } = automation;
-  const {
-    title,
-    task,
-    schedule,
-    zone,
-    destinations,
-    notify,
-    mentionsMembers,
-    subject = null,
+function taskFields(definition: Definition): object {
+  const { task, model = null, hosts, approvers, mustProduce = null, limits } = definition;
+  if (task.kind === "message") return { message: task.text };
+  // Its text can hold a secret, and stays in the dashboard's form.
+  if (task.kind === "command") return { maxSeconds: limits.maxSeconds };
+  const bounds = {
+    model,
     hosts,
-    approvers,
-    mustProduce = null,
-    limits,
-  } = definition;
+    approvers: approvers.map(({ name }) => name),
+    monthlyBudget: null,
+    dailyRuns: null,
+    ...limits,
+  };
+  if (task.kind === "workflow") return { workflow: task.workflow, inputs: task.inputs, ...bounds };
+  const { text: instruction, agentName: agent, uses, repositories } = task;
+  return { instruction, agent, uses: uses.map(useInWords), repositories, mustProduce, ...bounds };
+}
+
+/** Whoever has a webhook's URL can post to it, which is more than reading. */
+const addressFor = (scopes: readonly Scope[], chat: Parameters<typeof addressOf>[0]): string =>
+  chat.surface === WEBHOOK && !scopes.includes("write") ? WEBHOOK : addressOf(chat);
+
+export function automationDocument({ core, person }: Actor, scopes: readonly Scope[], automation: Automation): object {
+  const { id, state, version, nextRunAt, resumeAt, createdAt, definition } = automation;
+  const { title, task, schedule, zone, destinations, notify, mentionsMembers } = definition;
+  const { subject = null, triggers = [], condition = null } = definition;
+  const webhook = takesWebhook(definition);
+  // An email address, a webhook's URL or a closed chat is its owner's to know.
+  const isWithheld = ({ kind }: Chat): boolean => kind !== "public" && automation.ownerId !== person.id;
   return {
     id,
     title,
     state,
     version,
-    ...(task.kind === "agent"
-      ? {
-          instruction: task.text,
-          agent: task.agentName,
-          model: definition.model ?? null,
-          uses: task.uses.map(useInWords),
-          repositories: task.repositories,
-          hosts,
-          approvers: approvers.map(({ name }) => name),
-          mustProduce,
-          monthlyBudget: null,
-          dailyRuns: null,
-          ...limits,
-        }
-      : { message: task.text }),
+    kind: task.kind,
+    ...taskFields(definition),
     when: schedule && describeSchedule(schedule),
+    on: triggers.map(triggerAsTyped),
+    webhook,
+    ...(webhook && { webhookUrl: webhookUrlOf(core, id) }),
+    condition,
     zone,
-    // An email address, a webhook's URL or a closed chat is its owner's to know.
-    to: destinations.map((chat) =>
-      chat.kind !== "public" && automation.ownerId !== person.id ? chat.surface : addressOf(chat),
-    ),
+    to: destinations.map((chat) => (isWithheld(chat) ? chat.surface : addressFor(scopes, chat))),
     notify,
     mentions: mentionsMembers,
     subject,
@@ -58,7 +65,7 @@ export function automationDocument({ core: { models }, person }: Actor, automati
     nextRunAt,
     resumeAt,
     createdAt,
-    ...(task.kind === "agent" && !models && { warning: NO_MODEL }),
+    ...(task.kind === "agent" && !core.models && { warning: NO_MODEL }),
   };
 }
 
@@ -89,17 +96,22 @@ function stepDocuments({ step, at, durationMs }: StoredStep): object[] {
   const common = { kind: step.kind, at, durationMs };
   if (step.kind === "model") return [{ ...common, text: step.turn.text, calls: step.turn.calls }];
   if (step.kind === "tool") return [{ ...common, callId: step.callId, text: step.text, failed: step.failed ?? false }];
+  if (step.kind === "events") return [{ ...common, summaries: step.summaries }];
+  if (step.kind === "stage") {
+    const { name, output, runId = null, trouble } = step;
+    return [{ ...common, kind: "workflow_step", name, text: output, runId, failed: trouble !== undefined }];
+  }
   return step.kind === "model_failure" ? [{ ...common, reason: step.failure.reason }] : [];
 }
 
-export const timelineDocument = (run: Timeline): object => ({
+export const timelineDocument = (scopes: readonly Scope[], run: Timeline): object => ({
   ...runDocument(run),
   cost: { usd: run.spent.usd, tokens: run.spent.tokens, estimated: run.spent.estimated },
   steps: run.steps.flatMap(stepDocuments),
   files: run.files,
   deliveries: run.deliveries.map(
     ({ kind, surface, chat, topic, status, reason, explanation, link, maybeTwice, finishedAt }) => {
-      const to = addressOf({ surface, id: chat, topic: topic ?? undefined });
+      const to = addressFor(scopes, { surface, id: chat, topic: topic ?? undefined });
       return { kind, to, status, reason, explanation, link, maybeTwice, finishedAt };
     },
   ),
