@@ -12,14 +12,17 @@ import type { Core } from "../core/operations/actor.ts";
 import { Question } from "../core/operations/schedules.ts";
 import { Refusal } from "../core/store/refusal.ts";
 import { agentRoutes } from "./agents/routes.tsx";
-import { apiRoutes, type OwnerKey } from "./api/routes.ts";
+import type { OwnerKey } from "./api/credentials.ts";
+import { apiRoutes } from "./api/routes.ts";
 import { connectionRoutes } from "./connections/routes.tsx";
 import { type SignedIn, STATUS_OF } from "./context.ts";
 import { automationRoutes } from "./pages/automations.tsx";
+import { keyRoutes } from "./pages/keys.tsx";
 import { Notice, page } from "./pages/layout.tsx";
 import { runRoutes } from "./pages/run.tsx";
 import { requireSession, signInRoutes } from "./pages/sign-in.tsx";
 import { chatRoutes } from "./web-chat/routes.tsx";
+import { workflowRoutes } from "./workflows/routes.tsx";
 
 const MAX_BODY_KB = 256;
 const HTTP_CODES: Record<number, string> = {
@@ -42,7 +45,8 @@ function problem(
   if (c.req.path.startsWith("/api/")) return c.json({ error: { code, message, choices } }, status);
   if (c.req.header("accept") === "text/plain") return c.text(message, status);
   const title = status === 404 ? "Not found" : "That did not work";
-  const section = ["agents", "connections"].find((name) => c.req.path.startsWith(`/${name}`)) ?? "automations";
+  const section =
+    ["agents", "connections", "workflows", "keys"].find((name) => c.req.path.startsWith(`/${name}`)) ?? "automations";
   const body = (
     <Notice title={title}>
       <p>{message}</p>
@@ -100,6 +104,8 @@ export function createDashboard(core: Core, inbox: Inbox, ownerKey: OwnerKey): H
     .route("/automations", automationRoutes)
     .route("/agents", agentRoutes)
     .route("/connections", connectionRoutes)
+    .route("/workflows", workflowRoutes)
+    .route("/keys", keyRoutes)
     .route("/runs", runRoutes)
     .notFound((c) => problem(c, 404, "not_found", "There is nothing at this address."))
     .onError((error, c) => {

@@ -4,6 +4,7 @@ import { AUTONOMY_WORDS, profileBlocks } from "../../core/agents/cards.ts";
 import type { Refusal } from "../../core/store/refusal.ts";
 import type { Kit } from "../../core/tools/kit.ts";
 import { Blocks } from "../pages/blocks.tsx";
+import { Field, type FieldProps, SaveOrCancel } from "../pages/field.tsx";
 import { Flash } from "../pages/layout.tsx";
 
 const LABELS = {
@@ -41,55 +42,10 @@ export interface Refused {
   version?: number;
 }
 
-interface FieldProps {
-  name: TextName;
-  typed: Typed;
-  refusal?: Refusal;
-  hint?: string;
-  optional?: boolean;
-  readonly?: boolean;
-}
-
-const Field: FC<FieldProps> = ({ name, typed, refusal, hint, optional, readonly }) => {
-  const error = refusal?.field === name && refusal.message.replace(`"${name}"`, `“${LABELS[name]}”`);
-  const common = {
-    id: name,
-    name,
-    required: !optional,
-    autofocus: Boolean(error),
-    "aria-invalid": error ? "true" : undefined,
-    "aria-describedby": `${name}-notes`,
-  };
-  return (
-    <div>
-      <label for={name}>{LABELS[name]}</label> {optional && <span class="note">optional</span>}
-      {name === "autonomy" ? (
-        <select {...common}>
-          {Object.entries(AUTONOMY_WORDS).map(([level, words]) => (
-            <option value={level} selected={level === typed.autonomy}>
-              {level}: {words}
-            </option>
-          ))}
-        </select>
-      ) : name === "job" ? (
-        <textarea {...common} rows={6}>
-          {typed.job}
-        </textarea>
-      ) : (
-        <input {...common} value={typed[name]} readonly={readonly} autocomplete="off" />
-      )}
-      <div id={`${name}-notes`}>
-        {error ? (
-          <p class="error" role="alert">
-            {error}
-          </p>
-        ) : (
-          hint && <p class="note">{hint}</p>
-        )}
-      </div>
-    </div>
-  );
-};
+const AUTONOMIES = Object.entries(AUTONOMY_WORDS).map(([level, words]): [string, string] => [
+  level,
+  `${level}: ${words}`,
+]);
 
 const Toolbox: FC<{ kits: Kit[]; ticked: string[] }> = ({ kits, ticked }) => (
   <fieldset>
@@ -111,7 +67,7 @@ const Toolbox: FC<{ kits: Kit[]; ticked: string[] }> = ({ kits, ticked }) => (
 /** Makes an agent, or edits `agent`. */
 export const AgentForm: FC<{ kits: Kit[]; agent?: Agent; refused?: Refused }> = ({ kits, agent, refused }) => {
   const { typed = typedFor(agent), refusal, version = agent?.version } = refused ?? {};
-  const common = { typed, refusal };
+  const about = (name: TextName): FieldProps => ({ name, label: LABELS[name], value: typed[name], refusal });
   const isShared = agent?.ownerId === null;
   const atNoField = refusal && !Object.hasOwn(LABELS, refusal.field ?? "");
   // Only a form that shows the newer version may be saved over it.
@@ -132,29 +88,21 @@ export const AgentForm: FC<{ kits: Kit[]; agent?: Agent; refused?: Refused }> = 
       <form method="post" action={agent ? `/agents/${agent.id}/edit` : "/agents/new"} class="panel fields">
         <input type="hidden" name="version" value={newer?.version ?? version} />
         <Field
-          {...common}
-          name="name"
+          {...about("name")}
           readonly={isShared}
           hint={isShared ? "The shared agents keep their names." : "What you call it in chat. Up to four words."}
         />
-        <Field {...common} name="role" hint="Such as “Competitor scout”." />
-        <Field {...common} name="callWhen" optional hint="Such as “a rival changes its prices”." />
-        <Field {...common} name="job" optional hint="It reads this before every piece of work." />
+        <Field {...about("role")} hint="Such as “Competitor scout”." />
+        <Field {...about("callWhen")} optional hint="Such as “a rival changes its prices”." />
+        <Field {...about("job")} rows={6} optional hint="It reads this before every piece of work." />
         <Toolbox kits={kits} ticked={typed.tools} />
-        <Field {...common} name="autonomy" />
-        <Field {...common} name="model" optional hint="The provider's id for it. Empty means the default." />
+        <Field {...about("autonomy")} choices={AUTONOMIES} />
+        <Field {...about("model")} optional hint="The provider's id for it. Empty means the default." />
         <label class="tick">
           <input type="checkbox" name="takesHandOffs" checked={typed.takesHandOffs} />
           Takes hand-offs from other agents
         </label>
-        <div class="buttons">
-          <button type="submit" class="primary">
-            {agent ? "Save" : "Create"}
-          </button>
-          <a class="button" href={agent ? `/agents/${agent.id}` : "/agents"}>
-            Cancel
-          </a>
-        </div>
+        <SaveOrCancel isNew={!agent} back={agent ? `/agents/${agent.id}` : "/agents"} />
       </form>
     </main>
   );

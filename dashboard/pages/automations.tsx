@@ -1,24 +1,30 @@
-import { Hono } from "hono";
-import type { FC } from "hono/jsx";
+import { type Context, Hono } from "hono";
+import type { Child, FC } from "hono/jsx";
 import { type Automation, needsAttention } from "../../core/automations/automations.ts";
 import { formatInstant } from "../../core/automations/times.ts";
+import { takesWebhook } from "../../core/automations/triggers.ts";
 import { automationCard, STATE_WORDS, scheduleInWords } from "../../core/conversation/cards.ts";
 import type { Actor } from "../../core/operations/actor.ts";
 import { namesOf } from "../../core/operations/destination-names.ts";
+import { listEvents } from "../../core/operations/events.ts";
 import { getAutomation, getSigningSecret, listAutomations } from "../../core/operations/finding.ts";
 import { type LastRun, lastRunsOf, listRuns, type RunRecord } from "../../core/operations/history.ts";
 import { runNow } from "../../core/operations/running.ts";
+import { routinesOf, switchRoutine } from "../../core/operations/starters.ts";
 import { pauseAutomation, resumeAutomation } from "../../core/operations/switching.ts";
-import { formOf, type SignedIn } from "../context.ts";
+import { whyNoCommands } from "../../core/operations/tasking.ts";
+import { getWebhookSecret, rotateWebhookSecret } from "../../core/operations/webhook-secrets.ts";
+import { orRefusal, Refusal } from "../../core/store/refusal.ts";
+import { webhookUrlOf } from "../api/webhook.ts";
+import { commandRoutes } from "../automations/command.tsx";
+import { EventList, eventRoutes } from "../automations/events.tsx";
+import { Starters } from "../automations/starters.tsx";
+import { WebhookPanel } from "../automations/webhook.tsx";
+import { committed, formOf, type SignedIn, STATUS_OF } from "../context.ts";
 import { Blocks } from "./blocks.tsx";
-import { Badge, page } from "./layout.tsx";
+import { Badge, Flash, Older, page } from "./layout.tsx";
 
-const Older: FC<{ cursor: string | null }> = ({ cursor }) =>
-  cursor ? (
-    <p>
-      <a href={`?cursor=${cursor}`}>Older</a>
-    </p>
-  ) : null;
+const LATEST_EVENTS = 8;
 
 const AutomationRow: FC<{ actor: Actor; automation: Automation; last?: LastRun }> = ({ actor, automation, last }) => {
   const { id, state, definition, nextRunAt } = automation;
@@ -60,8 +66,32 @@ const RunRow: FC<{ run: RunRecord; zone: string }> = ({ run, zone }) => (
   </li>
 );
 
-const Controls: FC<{ automation: Automation }> = ({ automation: { id, state, version } }) => (
-  <form method="post" action={`/automations/${id}/run`} class="buttons">
+const TaskLink: FC<{ actor: Actor; automation: Automation }> = ({ actor, automation }) => {
+  const { task } = automation.definition;
+  if (automation.ownerId !== actor.person.id) return null;
+  if (task.kind === "workflow")
+    return (
+      <a class="button" href={`/workflows/${task.workflow}`}>
+        Its workflow
+      </a>
+    );
+  if (task.kind !== "command") return null;
+  const problem = whyNoCommands(actor);
+  return problem ? (
+    <span class="note">{problem}</span>
+  ) : (
+    <a class="button" href={`/automations/${automation.id}/command`}>
+      Edit
+    </a>
+  );
+};
+
+const Controls: FC<{ actor: Actor; automation: Automation }> = ({
+  actor,
+  automation,
+  automation: { id, state, version },
+}) => (
+  <form method="post" action={`/automations/${id}/run`} class="buttons noted">
     <input type="hidden" name="version" value={version} />
     {state === "active" && (
       <button type="submit" formaction={`/automations/${id}/pause`}>
@@ -74,36 +104,100 @@ const Controls: FC<{ automation: Automation }> = ({ automation: { id, state, ver
       </button>
     )}
     <button type="submit">{state === "draft" ? "Try it now" : "Run now"}</button>
+    <TaskLink actor={actor} automation={automation} />
   </form>
 );
 
-export const automationRoutes = new Hono<SignedIn>()
-  .get("/", async (c) => {
-    const { actor } = c.var;
-    const { items, next } = await listAutomations(actor, { cursor: c.req.query("cursor") });
-    const lastRuns = await lastRunsOf(
-      actor,
-      items.map(({ id }) => id),
-    );
-    return page(
-      c,
-      "Automations",
-      <main>
-        <h1>Automations</h1>
-        {items.length === 0 ? (
+async function showList(c: Context<SignedIn>, refusal?: Refusal): Promise<Response> {
+  const { actor } = c.var;
+  const { items, next } = await listAutomations(actor, { cursor: c.req.query("cursor") });
+  const lastRuns = await lastRunsOf(
+    actor,
+    items.map(({ id }) => id),
+  );
+  const starters = <Starters routines={await routinesOf(actor)} />;
+  const noCommands = whyNoCommands(actor);
+  return page(
+    c,
+    "Automations",
+    <main>
+      <h1>Automations</h1>
+      <Flash failure={refusal?.message} />
+      {items.length === 0 ? (
+        <>
           <p class="muted">
             Nothing yet. <a href="/chat">Open the chat</a> and say “remind me tomorrow at 9 to water the plants”.
           </p>
-        ) : (
+          {starters}
+        </>
+      ) : (
+        <>
           <ul class="rows">
             {items.map((automation) => (
               <AutomationRow actor={actor} automation={automation} last={lastRuns.get(automation.id)} />
             ))}
           </ul>
+          <Older cursor={next} />
+          <details open={refusal !== undefined || c.req.query("routines") !== undefined}>
+            <summary>Daily routines and starters</summary>
+            {starters}
+          </details>
+        </>
+      )}
+      <p class="buttons">
+        {noCommands ? (
+          <span class="note">{noCommands}</span>
+        ) : (
+          <a class="button" href="/automations/new/command">
+            New shell command
+          </a>
         )}
-        <Older cursor={next} />
-      </main>,
-    );
+      </p>
+    </main>,
+    refusal && STATUS_OF[refusal.code],
+  );
+}
+
+/** Its webhook and its latest events, which are for its owner alone. */
+async function triggerSections(c: Context<SignedIn>, automation: Automation): Promise<Child> {
+  const { actor } = c.var;
+  const { id, ownerId, definition, deletedAt } = automation;
+  if (ownerId !== actor.person.id) return null;
+  const { items, next } = await listEvents(actor, id, { limit: LATEST_EVENTS });
+  if (!definition.triggers && items.length === 0) return null;
+  return (
+    <>
+      {takesWebhook(definition) && !deletedAt && (
+        <WebhookPanel
+          id={id}
+          url={webhookUrlOf(actor.core, id)}
+          secret={await getWebhookSecret(actor, automation)}
+          isOpen={c.req.query("secret") !== undefined}
+        />
+      )}
+      <h2>Events</h2>
+      <EventList automation={automation} events={items} zone={actor.person.zone ?? definition.zone} />
+      {next && (
+        <p class="buttons">
+          <a href={`/automations/${id}/events`}>All events</a>
+        </p>
+      )}
+    </>
+  );
+}
+
+export const automationRoutes = new Hono<SignedIn>()
+  .get("/", (c) => showList(c))
+  .post("/routines/:starter/:state{on|off}", async (c) => {
+    const { starter, state } = c.req.param();
+    const switched = await orRefusal(() => committed(c, switchRoutine(c.var.actor, starter, state === "on")));
+    return switched instanceof Refusal ? showList(c, switched) : c.redirect("/automations?routines", 303);
+  })
+  .route("/", commandRoutes)
+  .route("/", eventRoutes)
+  .post("/:id/webhook-secret", async (c) => {
+    const { id } = await committed(c, rotateWebhookSecret(c.var.actor, c.req.param("id")));
+    return c.redirect(`/automations/${id}?secret#webhook`, 303);
   })
   .get("/:id", async (c) => {
     const { actor } = c.var;
@@ -127,8 +221,9 @@ export const automationRoutes = new Hono<SignedIn>()
               <pre>{signingSecret}</pre>
             </details>
           )}
-          {!automation.deletedAt && <Controls automation={automation} />}
+          {!automation.deletedAt && <Controls actor={actor} automation={automation} />}
         </section>
+        {await triggerSections(c, automation)}
         <h2>Runs</h2>
         {items.length === 0 ? (
           <p class="muted">It has not run yet. Every run, and every skipped one, will be listed here.</p>

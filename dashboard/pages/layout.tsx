@@ -4,7 +4,14 @@ import type { Child, FC } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Actor } from "../../core/operations/actor.ts";
 
-const SECTIONS = { Chat: "/chat", Automations: "/automations", Agents: "/agents", Connections: "/connections" };
+const SECTIONS = {
+  Chat: "/chat",
+  Automations: "/automations",
+  Workflows: "/workflows",
+  Agents: "/agents",
+  Connections: "/connections",
+  Keys: "/keys",
+};
 
 const Navigation: FC<{ path: string; name: string }> = ({ path, name }) => (
   <header class="top">
@@ -84,6 +91,13 @@ export const Flash: FC<Flashed> = ({ done, failure }) => (
     )}
   </>
 );
+
+export const Older: FC<{ cursor: string | null }> = ({ cursor }) =>
+  cursor ? (
+    <p>
+      <a href={`?cursor=${cursor}`}>Older</a>
+    </p>
+  ) : null;
 
 export const Badge: FC<{ kind: string; children?: Child }> = ({ kind, children }) => (
   <span class={`badge ${kind}`}>{children ?? kind}</span>

@@ -5,6 +5,7 @@ import type { Inbox, PressEvent } from "../../core/conversation/events.ts";
 import { MAX_MESSAGE, TOO_LONG } from "../../core/conversation/inbox.ts";
 import { followBrowserZone } from "../../core/conversation/zone-offers.ts";
 import { say } from "../../core/delivery/message.ts";
+import { STARTERS } from "../../core/operations/starters.ts";
 import { SECOND } from "../../core/store/clock.ts";
 import { Refusal } from "../../core/store/refusal.ts";
 import { WEB } from "../../core/store/surfaces.ts";
@@ -58,7 +59,8 @@ export function chatRoutes(inbox: Inbox): Hono<SignedIn> {
   return new Hono<SignedIn>()
     .get("/", async (c) => {
       const before = c.req.query("before");
-      return page(c, "Chat", <ChatPage {...(await conversationOf(c, before))} live={!before} />);
+      const draft = STARTERS.find(({ id }) => id === c.req.query("starter"))?.sentence;
+      return page(c, "Chat", <ChatPage {...(await conversationOf(c, before))} live={!before} draft={draft} />);
     })
     .get("/conversation", async (c) => c.html(<Conversation {...(await conversationOf(c))} />))
     .get("/changes", (c) =>

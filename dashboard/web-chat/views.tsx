@@ -95,7 +95,11 @@ export const Conversation: FC<WebConversation & { zone: string }> = ({ threads, 
   </>
 );
 
-export const ChatPage: FC<WebConversation & { zone: string; live: boolean }> = ({ live, ...conversation }) => (
+export const ChatPage: FC<WebConversation & { zone: string; live: boolean; draft?: string }> = ({
+  live,
+  draft,
+  ...conversation
+}) => (
   <main class="chat">
     <div id="conversation" role="log" aria-label="Conversation" data-follow={live || undefined}>
       <Conversation {...conversation} />
@@ -117,7 +121,9 @@ export const ChatPage: FC<WebConversation & { zone: string; live: boolean }> = (
         </p>
         <input type="hidden" name="thread" />
         <input type="hidden" name="zone" />
-        <textarea name="text" rows={1} required autofocus aria-label="Message" placeholder="Say what to do, and when" />
+        <textarea name="text" rows={1} required autofocus aria-label="Message" placeholder="Say what to do, and when">
+          {draft}
+        </textarea>
         <button type="submit" class="primary">
           Send
         </button>
