@@ -91,7 +91,7 @@ export function timing(actor: Actor, automation: Automation): Block {
       ),
     ]);
   lines.push(...(triggers ?? []).map((trigger) => [triggerInFull(trigger, isReadByOwner(actor, automation))]));
-  if (takesWebhook(definition))
+  if (takesWebhook(definition) && actor.via !== "dashboard")
     lines.push([`Its address and secret are at ${core.publicUrl}/automations/${automation.id}`]);
   if (condition)
     lines.push([

@@ -50,7 +50,7 @@ export const joinPerson =
     return announce(tx, token, await mergePeople(tx, token.personId, person.id), surface, person.name);
   };
 
-/** Whoever holds that account may have signed in as the person, so their sessions and codes end too. */
+/** Whoever holds that account may have signed in as the person, so their sessions, codes and API keys end too. */
 export async function unlinkAccount(actor: Actor, surface: string): Promise<Change> {
   const { core, person } = actor;
   const accounts = (await identitiesOf(core.store.db, person.id)).filter((identity) => identity.surface !== WEB);
@@ -79,6 +79,7 @@ export async function unlinkAccount(actor: Actor, surface: string): Promise<Chan
   return async (tx) => {
     await tx.db.deleteFrom("identities").where("surface", "=", surface).where("person_id", "=", person.id).execute();
     await tx.db.deleteFrom("tokens").where("person_id", "=", person.id).execute();
+    await tx.db.deleteFrom("api_keys").where("person_id", "=", person.id).execute();
     await record(tx, actor, "person.unlink", person.id, { surface });
   };
 }

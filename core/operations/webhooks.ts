@@ -93,7 +93,7 @@ async function answer(tx: Tx, call: WebhookCall, sender: Sender, turnedAway: num
   const isTheirs = sender === "secret" || sender.person.id === automation?.ownerId;
   if (!automation || automation.deletedAt || !isTheirs) return noSuchAutomation();
   const { id } = automation;
-  for (let left = turnedAway; left > 0; left--) await recordRefusal(tx, id, SOURCE, TOO_FAST);
+  if (turnedAway > 0) await recordRefusal(tx, id, SOURCE, TOO_FAST, turnedAway);
   async function refuse(refusal: Refusal, reason = refusal.message): Promise<Refusal> {
     await recordRefusal(tx, id, SOURCE, reason);
     return refusal;

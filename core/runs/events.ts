@@ -145,13 +145,14 @@ export async function recordRefusal(
   automationId: string,
   source: string,
   reason: string,
+  count = 1,
 ): Promise<void> {
   const key = `refused ${reason} ${now.toISOString().slice(0, 16)}`;
-  const row = { source, key, summary: "Turned away", size: 0, status: "refused", reason, count: 1, at: now } as const;
+  const row = { source, key, summary: "Turned away", size: 0, status: "refused", reason, count, at: now } as const;
   await db
     .insertInto("events")
     .values({ id: orderedId(), automation_id: automationId, ...row })
-    .onConflict((conflict) => conflict.columns(["automation_id", "key"]).doUpdateSet({ count: sql`events.count + 1` }))
+    .onConflict((conflict) => conflict.columns(["automation_id", "key"]).doUpdateSet({ count: sql`events.count + ${count}` }))
     .execute();
 }
 

@@ -3,8 +3,8 @@ import { idOn } from "./chat.ts";
 import { startPaying, TWO_CENTS } from "./money.ts";
 import { call, finish, sentenceOf } from "./world.ts";
 
-export const isCheck = ({ tools }) => tools.includes("verdicts");
-export const isRun = ({ tools }) => tools.includes("finish");
+const isCheck = ({ tools }) => tools.includes("verdicts");
+const isRun = ({ tools }) => tools.includes("finish");
 
 /** The events that a run or a check was given. */
 export const eventsIn = ({ messages }) =>
