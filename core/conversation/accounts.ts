@@ -134,6 +134,6 @@ export async function unlinkReply(actor: Actor, words: string): Promise<Change<R
   const unlink = await unlinkAccount(actor, surface);
   return async (tx) => {
     await unlink(tx);
-    return { message: say(`That ${surfaceName(surface)} account is no longer you.`) };
+    return { message: say(`That ${surfaceName(surface)} account is no longer you. Your dashboard sessions and API keys have ended.`) };
   };
 }

@@ -57,7 +57,7 @@ const CreateInput = z.object({
     .string()
     .optional()
     .describe(
-      `Instead of when, or besides it; one to a line: ${TRIGGER_FORMS}. Add "every: 5 minutes" only if they say how often to look`,
+      `Instead of when, or besides it; one to a line: ${TRIGGER_FORMS}. uptime fires on down and on back; email is their own mailbox; words must stand in the text. Add "every: 5 minutes" only if they say how often to look`,
     ),
   condition: z.string().optional().describe("With on: plain words that an event must meet. Each check is paid"),
   to: to.optional(),

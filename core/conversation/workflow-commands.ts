@@ -103,7 +103,7 @@ const WorkflowInput = z.object({
         args: z.string().optional().describe("JSON"),
       }),
     )
-    .describe("All of them. The last one's output is posted as the result"),
+    .describe("All of them. The last one's output is posted as the result; an approval's is what it approved"),
 });
 
 export const saveWorkflowTool = (actor: Actor, shown: (change: Change<Reply>) => Change<ToolResult>): DirectTool =>
