@@ -31,7 +31,7 @@ export const afterFailing = (reason: string) => ({
   reason,
 });
 
-const MAX_BACKLOG = 1000;
+export const MAX_BACKLOG = 1000;
 const MAX_BACKLOG_CHARACTERS = 16_000_000;
 const CHECKED_AT_ONCE = 20;
 
