@@ -46,14 +46,14 @@ function contentOf({ description: { facts, texts, files = [] } }: Approval): Blo
 }
 
 function preparedBy(approval: Approval): Block {
-  const { definition, createdAt, editorName, effect, adminsApproveMoney } = approval;
+  const { definition, createdAt, editorName, effect, adminsApproveMoney, runMode } = approval;
   const agent = definition.task.kind === "agent" ? agentName(definition.task.agentName) : "An agent";
   const money =
     effect === "money"
       ? ` It may spend money, so it needs ${adminsApproveMoney ? "an admin" : "the workspace's owner"}.`
       : "";
   return note(
-    `${agent} prepared this for ${definition.title} on `,
+    `${runMode === "step" ? "A workflow" : agent} prepared this for ${definition.title} on `,
     timeOf(approval, createdAt),
     `.${editorName ? ` Edited by ${editorName}.` : ""}${money}`,
   );

@@ -3,15 +3,19 @@ import { oneLine, shorten } from "../store/text.ts";
 import { fill, type Values } from "./placeholders.ts";
 
 const COMPARISON =
-  /^(\{\{[^{}]+\}\})\s*(is not empty$|is empty$|does not contain\s|contains\s|!=|==?|>=?|<=?)\s*["“]?(.*?)["”]?$/is;
+  /^(\{\{[^{}]+\}\})\s*(?:(is not empty|is empty)\.?|(does not contain\s|contains\s|!=|==?|>=?|<=?)\s*(?=\S)["“]?(.*?)["”]?)$/is;
+const JOINED = /\s(and|or)\s+\{\{/i;
+const BARE_NUMBER = /^-?\d{1,15}(\.\d+)?$/;
 
 /** A workflow's condition of this form is worked out by code. Any other is put to a model. */
-export const isComparison = (text: string): boolean => COMPARISON.test(text);
+export const isComparison = (text: string): boolean => COMPARISON.test(text) && !JOINED.test(text);
 
-/** Refuses text with several numbers, and a comma that could be either a separator or a decimal point. */
+/** Refuses text with several numbers. A comma before exactly three digits separates thousands. */
 function numberIn(text: string): number {
-  const [only, another] = text.match(/-?\d(?:[\d,.]*\d)?/g) ?? [];
-  const plain = only?.replace(/,(?=\d\d?$)/, ".").replace(/,(?=\d{3}(\D|$))/g, "");
+  const [only = "none", another] = text.replace("−", "-").match(/-?(?:(?<![\p{L}.])\.)?\d(?:[\d,.]*\d)?/gu) ?? [];
+  const plain = /,\d\d?$/.test(only)
+    ? only.replaceAll(".", "").replace(",", ".")
+    : only.replace(/,(?=\d{3}(\D|$))/g, "");
   if (!another && Number.isFinite(Number(plain))) return Number(plain);
   throw new Refusal(
     "bad_input",
@@ -21,18 +25,21 @@ function numberIn(text: string): number {
 
 /** Texts are compared without regard to case or spacing. */
 export function compare(text: string, values: Values): boolean {
-  const [, first = "", operator = "", second = ""] = COMPARISON.exec(text) ?? [];
-  const [left = "", right = ""] = fill([first, second], values).map((side) => oneLine(side).toLowerCase());
+  const [, first = "", unary, operator = unary ?? "", second = ""] = COMPARISON.exec(text) ?? [];
+  const sides = fill([first, second], values);
+  const [left = "", right = ""] = sides.map((side) => oneLine(side).toLowerCase());
+  const difference = (): number => sides.map(numberIn).reduce((a, b) => a - b);
+  const isSame = BARE_NUMBER.test(left) && BARE_NUMBER.test(right) ? Number(left) === Number(right) : left === right;
   const tests: Record<string, () => boolean> = {
     "is empty": () => left === "",
     "is not empty": () => left !== "",
     contains: () => left.includes(right),
     "does not contain": () => !left.includes(right),
-    "!=": () => left !== right,
-    ">": () => numberIn(left) > numberIn(right),
-    ">=": () => numberIn(left) >= numberIn(right),
-    "<": () => numberIn(left) < numberIn(right),
-    "<=": () => numberIn(left) <= numberIn(right),
+    "!=": () => !isSame,
+    ">": () => difference() > 0,
+    ">=": () => difference() >= 0,
+    "<": () => difference() < 0,
+    "<=": () => difference() <= 0,
   };
-  return tests[operator.trim().toLowerCase()]?.() ?? left === right;
+  return tests[operator.trim().toLowerCase()]?.() ?? isSame;
 }

@@ -64,7 +64,7 @@ export const STARTER_PRESSES = {
     const blocks = [
       paragraph(strong(title), ". Copy this, change what you like, and send it to me:"),
       { type: "code" as const, text: sentence },
-      note(`It needs ${needs}.${/[A-Z]{5}/.test(sentence) ? " Replace the words in capitals." : ""}`),
+      note(`It needs ${needs}.${/[A-Z]_URL|[A-Z]{5}/.test(sentence) ? " Replace the words in capitals." : ""}`),
     ];
     return just({ message: { blocks } });
   },

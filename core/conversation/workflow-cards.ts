@@ -9,7 +9,7 @@ import type { Change } from "../store/store.ts";
 import { privately, type Reply } from "./replies.ts";
 
 function whatItDoes(step: WorkflowStep): string {
-  const uses = "uses" in step && step.uses.length > 0 ? `, with ${step.uses.map(useInWords).join(", ")}` : "";
+  const uses = "uses" in step && step.uses.length > 0 ? `, using ${step.uses.map(useInWords).join(", ")}` : "";
   switch (step.kind) {
     case "agent":
       return `asks ${agentName(step.agentName)}${uses}`;
@@ -18,7 +18,7 @@ function whatItDoes(step: WorkflowStep): string {
     case "condition":
       return `goes on only if this holds${isComparison(step.text) ? "" : ", by a paid model call"}`;
     case "approval":
-      return "waits for a yes to";
+      return "waits for approval of";
     case "post":
       return "posts";
   }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { actionOf, button } from "../delivery/actions.ts";
 import { bullets, note, paragraph, say, strong } from "../delivery/message.ts";
+import { isRecord, parseJson } from "../models/calls.ts";
 import type { Actor } from "../operations/actor.ts";
 import { editAutomation } from "../operations/editing.ts";
 import { planFrom, STEP_KINDS } from "../operations/planning.ts";
@@ -11,13 +12,14 @@ import {
   listWorkflows,
   restoreWorkflow,
 } from "../operations/workflows.ts";
+import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Change } from "../store/store.ts";
 import { count, shorten } from "../store/text.ts";
 import { type DirectTool, defineTool, type ToolResult } from "../tools/tool.ts";
 import { makeOffer } from "./offers.ts";
 import type { Press } from "./presses.ts";
 import { just, privately, type Reply, withCard } from "./replies.ts";
-import { type Command, command } from "./typed.ts";
+import { type Command, command, NotACommand } from "./typed.ts";
 import { planBlocks, withWorkflow } from "./workflow-cards.ts";
 
 const MOST_OFFERED = 4;
@@ -44,7 +46,7 @@ async function deletedReply(actor: Actor, words: string): Promise<Change<Reply>>
       message: {
         ...say(
           strong(definition.title),
-          ` ran it, and is off. ${others.length > 0 ? "Pick another workflow for it, or say" : "Once you have another, say"} “change ${id} workflow: NAME”.`,
+          ` used that workflow, and is off. ${others.length > 0 ? "Pick another workflow for it, or say" : "Once you have another, say"} “change ${id} workflow: NAME”.`,
         ),
         ...(others.length > 0 && {
           buttons: others.map((other) => button(shorten(other.plan.name, 60), actionOf("flow_swap", id, other.id))),
@@ -62,8 +64,11 @@ export const WORKFLOW_COMMANDS: [RegExp, Command][] = [
   command(String.raw`(?:delete|remove)\s+(?:the\s+|my\s+)?workflow\s+(\S.{0,59}?)`, ({ actor }, name) =>
     deletedReply(actor, name),
   ),
-  command(String.raw`(?:show\s+)?workflow\s+([^\s:][^:]{0,59}?)`, async ({ actor }, name) => {
-    const workflow = await getWorkflow(actor, name);
+  command(String.raw`(?:show\s+)?workflow\s+([^\s:][^:]{0,59}?)`, async ({ actor, explicit }, name) => {
+    const workflow = await orRefusal(() => getWorkflow(actor, name));
+    // "Workflow that posts the news" asks for a new one.
+    if (workflow instanceof Refusal)
+      throw explicit || workflow.code !== "not_found" ? workflow : new NotACommand(workflow.message);
     return withWorkflow(actor, async () => workflow);
   }),
 ];
@@ -98,13 +103,39 @@ const WorkflowInput = z.object({
     .describe("All of them. The last one's output is posted as the result"),
 });
 
+function loosened(step: unknown, index: number): unknown {
+  if (!isRecord(step)) return step;
+  const given = Object.fromEntries(Object.entries(step).filter(([, value]) => value !== null && value !== ""));
+  const { kind, args, uses } = given;
+  return {
+    name: `step ${index + 1}`,
+    ...given,
+    kind: String(kind).toLowerCase(),
+    args: isRecord(args) ? JSON.stringify(args) : args,
+    uses: Array.isArray(uses) ? uses.join(", ") || undefined : uses,
+  };
+}
+
+function inputLines(inputs: unknown): unknown {
+  if (isRecord(inputs)) return inputLines(Object.entries(inputs).map(([name, value]) => `${name}: ${value ?? ""}`));
+  const lines = Array.isArray(inputs) ? inputs.join("\n") : inputs;
+  return typeof lines === "string" ? lines.replaceAll(" (needed)", ": ") : lines;
+}
+
+/** Models fill unused fields with null, and copy a workflow back in the shape in which their prompt lists it. */
+const LooseWorkflowInput = z.preprocess((given) => {
+  if (!isRecord(given)) return given;
+  const steps = typeof given.steps === "string" ? parseJson(given.steps) : given.steps;
+  return { ...given, inputs: inputLines(given.inputs), steps: Array.isArray(steps) ? steps.map(loosened) : steps };
+}, WorkflowInput);
+
 export const saveWorkflowTool = (actor: Actor, shown: (change: Change<Reply>) => Change<ToolResult>): DirectTool =>
   defineTool({
     name: "save_workflow",
     description:
       "Propose a saved sequence of steps, or a change to one. Only when they ask for a workflow or name its steps.",
     effect: "draft",
-    input: WorkflowInput,
+    input: LooseWorkflowInput,
     async run({ name, ...fields }) {
       const existing = findWorkflowNamed(await listWorkflows(actor), name);
       const plan = await planFrom(actor, existing ? fields : { ...fields, name }, existing?.plan);

@@ -8,8 +8,10 @@ import { useInWords } from "../automations/uses.ts";
 import type { Plan, WorkflowStep } from "../automations/workflows.ts";
 import { connectionsOf } from "../connections/connections.ts";
 import { isRecord, parseJson } from "../models/calls.ts";
+import { specOf } from "../runs/arguments.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
-import { folded, oneLine } from "../store/text.ts";
+import { folded, oneLine, shorten } from "../store/text.ts";
+import type { Tool } from "../tools/tool.ts";
 import type { Actor } from "./actor.ts";
 import { chooseAgent, resolveUses } from "./equipping.ts";
 import { emptiable, namedValues, parseInput, text, wordList } from "./input.ts";
@@ -62,8 +64,22 @@ export function stepAsFields(step: WorkflowStep): z.input<typeof StepFields> {
   };
 }
 
-/** The kit, and the connection, that has this tool. `named` narrows the search. */
-async function usesForTool(actor: Actor, tool: string, named: string[] | undefined): Promise<Use[]> {
+/** Only the names are checked, since a value may be a placeholder. A tool would pass over a misspelt one in silence. */
+function checkArguments(tool: Tool, args: Record<string, unknown>): void {
+  const { properties, required, additionalProperties } = specOf(tool).parameters;
+  if (!isRecord(properties)) return;
+  const missing = Array.isArray(required) && required.find((name) => !Object.hasOwn(args, name));
+  const unknown = !additionalProperties && Object.keys(args).find((name) => !Object.hasOwn(properties, name));
+  const problem = missing ? `needs “${missing}”` : unknown && `has no “${shorten(unknown, 40)}”`;
+  if (problem)
+    throw new Refusal(
+      "bad_input",
+      `${tool.name} ${problem}. Its "args" are: ${Object.keys(properties).join(", ") || "none"}.`,
+    );
+}
+
+/** The tool, with the kit and the connection that have it. `named` narrows the search. */
+async function findTool(actor: Actor, name: string, named: string[] | undefined): Promise<{ tool: Tool; uses: Use[] }> {
   const { core, person } = actor;
   const agent = await getAgent(core.store.db, DEFAULT_AGENT);
   const rows = await connectionsOf(core.store.db, person.id);
@@ -81,14 +97,14 @@ async function usesForTool(actor: Actor, tool: string, named: string[] | undefin
       repositories: [] as string[],
     } as const;
     const assignment = { automationId: "", ownerId: person.id, task, agent };
-    known.push(
-      ...(await mount(core, assignment, await bindingsOf(core, assignment))).mounted.map((each) => each.tool.name),
-    );
-    if (known.includes(tool)) return uses;
+    for (const { tool } of (await mount(core, assignment, await bindingsOf(core, assignment))).mounted) {
+      if (tool.name.toLowerCase() === name) return { tool, uses };
+      known.push(tool.name);
+    }
   }
   throw new Refusal(
     "bad_input",
-    `You have no tool called ${tool}. Connect what it needs, or choose from: ${[...new Set(known)].join(", ")}.`,
+    `You have no tool called ${name}. Connect what it needs, or choose from: ${[...new Set(known)].join(", ")}.`,
   );
 }
 
@@ -104,9 +120,13 @@ async function readStep(actor: Actor, fields: unknown, number: number): Promise<
   } = parseInput(StepFields, fields);
   if (kind === "tool") {
     if (!tool) throw new Refusal("bad_input", 'Give the "tool" to call.');
-    return { kind, name, tool, args, uses: await usesForTool(actor, tool, named) };
+    const found = await findTool(actor, tool, named);
+    checkArguments(found.tool, args);
+    return { kind, name, tool: found.tool.name, args, uses: found.uses };
   }
   if (!text && kind !== "approval" && kind !== "post") throw new Refusal("bad_input", 'Give its "text".');
+  if (!text && number === 1)
+    throw new Refusal("bad_input", 'Give its "text": there is no step before it to take one from.');
   if (kind !== "agent") return { kind, name, text: text || "{{previous}}" };
   const { agent } = await chooseAgent(actor, asked, named, undefined);
   const uses = await resolveUses(actor, named ?? [], agent, [], []);

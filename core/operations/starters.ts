@@ -114,30 +114,46 @@ export function getStarter(id: string): Starter {
   throw new Refusal("not_found", "There is no such starter. Say “starters” to see them.");
 }
 
-/** The actor's automations that a switch made, by the starter's id. */
-export async function routinesOf({ core, person }: Actor): Promise<Map<string | undefined, Automation>> {
-  const made = await selectAutomations(core.store.db)
+const madeBySwitches = ({ core, person }: Actor) =>
+  selectAutomations(core.store.db)
     .where("a.owner_id", "=", person.id)
     .where("a.deleted_at", "is", null)
     .where("a.routine", "is not", null)
     .select("a.routine")
+    .orderBy("a.created_at")
     .execute();
+
+/** The actor's automations that a switch made, by the starter's id. Restoring a deleted one can make two, of which one that is on counts. */
+export async function routinesOf(actor: Actor): Promise<Map<string | undefined, Automation>> {
+  const made = (await madeBySwitches(actor)).toSorted(
+    (a, b) => Number(a.state === "active") - Number(b.state === "active"),
+  );
   return new Map(made.map((automation) => [automation.routine ?? undefined, automation]));
+}
+
+async function switchOff(actor: Actor, key: string): Promise<Change<Automation | undefined>> {
+  const made = (await madeBySwitches(actor)).filter(({ routine, state }) => routine === key && state !== "finished");
+  const pauses = await Promise.all(made.map(({ id }) => pauseAutomation(actor, id)));
+  return async (tx) => {
+    let paused: Automation | undefined;
+    for (const pause of pauses) paused = await pause(tx);
+    return paused;
+  };
 }
 
 /** On makes it the first time, and resumes it after that, with any edits. Off pauses it. Undefined if there was nothing to switch off. */
 export async function switchRoutine(actor: Actor, id: string, isOn: boolean): Promise<Change<Automation | undefined>> {
-  const { id: key, title, routine } = getStarter(id);
-  if (!routine) throw new Refusal("bad_input", "The routines are inbox, social and orders.");
+  const starter = STARTERS.find((each) => each.id === id.toLowerCase());
+  if (!starter?.routine) throw new Refusal("bad_input", "The routines are inbox, social and orders.");
+  const { id: key, title, needs, routine } = starter;
+  if (!isOn) return switchOff(actor, key);
   const made = (await routinesOf(actor)).get(key);
-  if (made) return (isOn ? resumeAutomation : pauseAutomation)(actor, made.id);
-  if (!isOn) return async () => undefined;
+  if (made) return resumeAutomation(actor, made.id);
   const { when, instruction, kits } = routine;
   const rows = await connectionsOf(actor.core.store.db, actor.person.id);
   const usable = allUsesOf(actor.core.kits, await getAgent(actor.core.store.db, DEFAULT_AGENT), rows);
   const use = kits.flatMap((kit) => usable.filter((each) => each.kit === kit))[0];
-  if (!use)
-    throw new Refusal("conflict", `“${title}” needs ${getStarter(id).needs}. Say “connect”, and then switch it on.`);
+  if (!use) throw new Refusal("conflict", `“${title}” needs ${needs}. Say “connect”, and then switch it on.`);
   const create = await createAutomation(
     actor,
     { title, when, instruction, uses: [useInWords(use)], to: ["me"] },

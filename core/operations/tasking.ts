@@ -1,5 +1,6 @@
 import type { Definition, Task } from "../automations/definition.ts";
 import { useInWords } from "../automations/uses.ts";
+import { findWorkflow } from "../automations/workflows.ts";
 import { isAdmin } from "../people/people.ts";
 import { COMMANDS_OFF } from "../runs/command-executor.ts";
 import { Refusal } from "../store/refusal.ts";
@@ -8,7 +9,7 @@ import type { Actor } from "./actor.ts";
 import { agentCalled } from "./agents.ts";
 import type { Given } from "./defining.ts";
 import { checkProducible, chooseAgent, kitsBroughtBy, readRepositories, resolveUses } from "./equipping.ts";
-import { NONE } from "./input.ts";
+import { NONE, namedValues } from "./input.ts";
 import { getWorkflow, taskFor } from "./workflows.ts";
 
 // From given fields to an automation's task.
@@ -53,14 +54,37 @@ async function agentTaskOf(
   return { task, mustProduce };
 }
 
+/** A command changes one field at a time, so a workflow's name can bring its inputs along. */
+const WITH_INPUTS = /^(.+)\swith\s+([^:]{1,60}:.*)$/is;
+
+async function workflowTaskOf(
+  actor: Actor,
+  { workflow, inputs }: Given,
+  before: Task | undefined,
+): Promise<Task | undefined> {
+  const known = before?.kind === "workflow" ? before : undefined;
+  // "None" goes back to the defaults.
+  const kept = inputs && Object.keys(inputs).length === 0 ? {} : known?.inputs;
+  if (workflow) {
+    const [, name = workflow, values = ""] = WITH_INPUTS.exec(workflow) ?? [];
+    return taskFor(await getWorkflow(actor, name), { ...namedValues.safeParse(values).data, ...inputs }, kept);
+  }
+  const present = inputs && known && (await findWorkflow(actor.core.store.db, known.workflow));
+  if (present?.deletedAt)
+    throw new Refusal(
+      "conflict",
+      `Its workflow “${present.plan.name}” was deleted. Give it another first.`,
+      "workflow",
+    );
+  return present && taskFor(present, inputs, kept);
+}
+
 async function taskWithoutAgent(actor: Actor, given: Given, before: Task | undefined): Promise<Task> {
-  const { message, command, workflow, inputs } = given;
+  const { message, command } = given;
   if (message) return { kind: "message", text: message };
   if (command) return { kind: "command", text: "A shell command", command };
-  const known = before?.kind === "workflow" ? before : undefined;
-  const name = workflow ?? (inputs && known?.workflow);
-  if (name) return taskFor(await getWorkflow(actor, name), inputs, known?.inputs);
-  if (before) return before;
+  const task = (await workflowTaskOf(actor, given, before)) ?? before;
+  if (task) return task;
   throw new Refusal(
     "bad_input",
     'Give an "instruction" for the agent, a fixed "message", or a "workflow".',
@@ -92,12 +116,12 @@ export async function taskOf(
   if (text) return work;
   if (given.agent) await agentCalled(actor, given.agent);
   if (given.uses?.length || given.mustProduce) {
-    const what = { message: "A fixed message uses no tools", workflow: "A workflow's steps name their own tools" };
-    throw new Refusal(
-      "bad_input",
-      `${what[work.task.kind === "workflow" ? "workflow" : "message"]}. Give an "instruction" instead.`,
-      "uses",
-    );
+    const what: Record<string, string> = {
+      message: "A fixed message uses no tools",
+      workflow: "A workflow's steps name their own tools",
+      command: "A shell command uses no tools",
+    };
+    throw new Refusal("bad_input", `${what[work.task.kind]}. Give an "instruction" instead.`, "uses");
   }
   return work;
 }

@@ -49,10 +49,13 @@ export async function getWorkflow(actor: Actor, words: string): Promise<Workflow
   );
 }
 
+const missingFrom = ({ inputs }: Plan, given: Record<string, string>): Plan["inputs"][number] | undefined =>
+  inputs.find((input) => input.default === null && !Object.keys(given).map(folded).includes(folded(input.name)));
+
 /** What is wrong with these values for its inputs, if anything is. */
-function problemWith({ name, inputs }: Plan, given: Record<string, string>): string | undefined {
-  const names = Object.keys(given).map(folded);
-  const missing = inputs.find((input) => input.default === null && !names.includes(folded(input.name)));
+function problemWith(plan: Plan, given: Record<string, string>): string | undefined {
+  const { name, inputs } = plan;
+  const missing = missingFrom(plan, given);
   if (missing) return `“${name}” needs a value for its input “${missing.name}”.`;
   const unknown = Object.keys(given).find((key) => !inputs.some((input) => folded(input.name) === folded(key)));
   return (
@@ -75,7 +78,9 @@ export function taskFor(
     ),
   );
   const problem = problemWith(plan, inputs);
-  if (problem) throw new Refusal("bad_input", `${problem} Give "inputs" like “topic: AI news”.`, "inputs");
+  const example = (missingFrom(plan, inputs) ?? plan.inputs[0])?.name;
+  const remedy = example ? ` Give it like “workflow: ${plan.name} with ${example}: …”.` : "";
+  if (problem) throw new Refusal("bad_input", problem + remedy, "inputs");
   const values = Object.entries(inputs).map(([name, value]) => `${name}: ${value}`);
   return { kind: "workflow", workflow: id, inputs, text: [`Run the workflow “${plan.name}”`, ...values].join("\n") };
 }
@@ -100,18 +105,34 @@ async function checkPlace(tx: Tx, { id, ownerId, plan }: Workflow): Promise<void
     throw new Refusal("too_many", `A person can have ${MAX_WORKFLOWS} workflows. Delete one first.`);
 }
 
+/** An automation's task shows its workflow's name, and its title may be just that. */
+async function followRename(tx: Tx, locked: Automation, renamed: Workflow, oldName: string): Promise<void> {
+  const { task, title } = locked.definition;
+  if (task.kind !== "workflow" || task.workflow !== renamed.id) return;
+  const definition = {
+    ...locked.definition,
+    title: title === oldName ? renamed.plan.name : title,
+    task: taskFor(renamed, task.inputs),
+  };
+  await updateAutomation(tx, locked, { definition }, renamed.ownerId);
+}
+
 /** Saves a plan as a new workflow, or as the next version of `edited` if that is still as it was seen. */
 export const savePlan =
   (actor: Actor, plan: Plan, edited?: Pick<Workflow, "id" | "version">): Change<Workflow> =>
   async (tx) => {
     const { id = shortId(), version = 0 } = edited ?? {};
     const workflow = { id, ownerId: actor.person.id, version: version + 1, plan, deletedAt: null };
+    // Automations are locked before their owner everywhere.
+    const running: Automation[] = [];
+    for (const each of edited ? await automationsRunning(tx.db, workflow) : [])
+      running.push((await lockAutomation(tx, each.id)) ?? each);
     await checkPlace(tx, workflow);
     const present = edited && (await findWorkflow(tx.db, id));
     if (edited && (present?.ownerId !== actor.person.id || present.version !== version || present.deletedAt))
       throw new Refusal("conflict", "It has been changed or deleted since you saw it. Look at it again first.");
     if (present && isDeepStrictEqual(present.plan, plan)) return present;
-    for (const { definition, id: automationId } of present ? await automationsRunning(tx.db, present) : []) {
+    for (const { definition, id: automationId } of running) {
       const problem = definition.task.kind === "workflow" && problemWith(plan, definition.task.inputs);
       if (problem)
         throw new Refusal(
@@ -120,6 +141,8 @@ export const savePlan =
           "inputs",
         );
     }
+    if (present && present.plan.name !== plan.name)
+      for (const automation of running) await followRename(tx, automation, workflow, present.plan.name);
     await record(tx, actor, edited ? "workflow.edit" : "workflow.create", id, { version: workflow.version });
     return saveWorkflow(tx, workflow, actor.person.id);
   };

@@ -1,6 +1,7 @@
+import { stripVTControlCharacters } from "node:util";
 import { getPerson, isAdmin } from "../people/people.ts";
 import { SECOND } from "../store/clock.ts";
-import { storable } from "../store/text.ts";
+import { count, storable } from "../store/text.ts";
 import type { Works } from "./outfit.ts";
 import { announce } from "./results.ts";
 import type { Executor } from "./runner.ts";
@@ -20,7 +21,7 @@ const failure = (explanation: string, report?: string): Outcome => ({
 /** Indented, which no text can break out of. */
 const asCode = (output: string): string | undefined =>
   output.trim()
-    ? storable(output)
+    ? storable(stripVTControlCharacters(output))
         .trimEnd()
         .split(/\r\n?|\n/)
         .map((line) => `    ${line}`)
@@ -55,7 +56,7 @@ export const createCommandExecutor = (works: Works): Executor<AutomationRun> => 
       };
     journal.lease.signal.throwIfAborted();
     const cause = overtime.aborted
-      ? `was ended at its limit of ${limits.maxSeconds} seconds (max seconds)`
+      ? `was ended at its limit of ${count(limits.maxSeconds, "second")} (max seconds)`
       : `ended with ${code === null ? "a signal" : `exit code ${code}`}`;
     return failure(`The command ${cause}.`, asCode(output));
   },

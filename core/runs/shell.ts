@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { addAbortListener, once } from "node:events";
-import { homedir } from "node:os";
+import { existsSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 
 export interface Finished {
   /** Null when a signal ended it. */
@@ -22,7 +23,8 @@ const GUARDED = '(read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec sh -c "$0" 
 export async function runInShell(command: string, input: string, signal: AbortSignal): Promise<Finished> {
   const env = Object.fromEntries(PASSED_ON.map((name) => [name, process.env[name]]));
   const child = spawn("/bin/sh", ["-c", GUARDED, command], {
-    cwd: homedir(),
+    // A service account's home often does not exist.
+    cwd: existsSync(homedir()) ? homedir() : tmpdir(),
     env,
     detached: true,
     stdio: ["pipe", "pipe", "pipe", "pipe"],

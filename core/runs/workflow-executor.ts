@@ -7,6 +7,7 @@ import { countedOf } from "../spend/ledger.ts";
 import { MINUTE, SECOND } from "../store/clock.ts";
 import { orderedId } from "../store/ids.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
+import type { Tx } from "../store/store.ts";
 import { folded, shorten } from "../store/text.ts";
 import { composeResult } from "./composing.ts";
 import { deliverResult } from "./delivering.ts";
@@ -18,13 +19,14 @@ import type { Works } from "./outfit.ts";
 import { announce } from "./results.ts";
 import type { Executor, Waiting } from "./runner.ts";
 import type { AutomationRun, Outcome } from "./runs.ts";
-import { filesOf, privacyOf, type Step, stepsOfKind } from "./steps.ts";
-import { queueStage, resultOfStage, type StageResult } from "./workflow-stages.ts";
+import { privacyOf, type Step, stepsOfKind } from "./steps.ts";
+import { OVERTIME, queueStage, resultOfStage, type StageResult } from "./workflow-stages.ts";
 
 const LONGEST_WORK_MS = 30 * MINUTE;
 const MAX_OUTPUT = 100_000;
 const MAX_FILES = 5;
 
+type Stage = Extract<Step, { kind: "stage" }>;
 type Planned = Extract<Step, { kind: "plan" }>;
 
 const failure = (reason: Outcome["reason"], explanation: string): Outcome => ({
@@ -53,6 +55,33 @@ async function planOf(
   return planned;
 }
 
+/** Of two with one name, the later. */
+const madeIn = (stages: Stage[]): FileRef[] => [
+  ...new Map(stages.flatMap(({ made = [] }) => made).map((file) => [file.name, file])).values(),
+];
+
+/** The latest that fit one post. */
+function unpostedFiles(steps: Step[]): FileRef[] {
+  const stages = stepsOfKind(steps, "stage");
+  return madeIn(stages.slice(stages.findLastIndex(({ hasPosted }) => hasPosted) + 1)).slice(-MAX_FILES);
+}
+
+/** Whoever approves sees the files that would be posted, and a tool gets those that it names. */
+function filesFor(filled: WorkflowStep, steps: Step[]): FileRef[] {
+  if (filled.kind !== "tool") return filled.kind === "approval" ? unpostedFiles(steps) : [];
+  const args = JSON.stringify(filled.args).toLowerCase();
+  return madeIn(stepsOfKind(steps, "stage")).filter(({ name }) => args.includes(name.toLowerCase()));
+}
+
+async function copyFiles(tx: Tx, files: FileRef[], fromRun: string, toRun: string): Promise<FileRef[]> {
+  const copies: FileRef[] = [];
+  for (const { id } of files) {
+    const file = await loadFile(tx.db, fromRun, id);
+    if (file) copies.push(await saveFile(tx, toRun, file, copies));
+  }
+  return copies;
+}
+
 /** Starts the step's own run, unless a limit of the whole has been reached. */
 async function startStage(
   run: AutomationRun,
@@ -65,13 +94,15 @@ async function startStage(
   const { limits } = definition;
   const { steps } = journal;
   const leftMs = stepsOfKind(steps, "stage").reduce((left, { workedMs = 0 }) => left - workedMs, LONGEST_WORK_MS);
-  if (leftMs < SECOND)
-    return failure("task_failed", `It had worked for 30 minutes before step “${step.name}”. Split it in two.`);
+  if (leftMs < SECOND) return failure("task_failed", `Step “${step.name}”: ${OVERTIME}`);
   const usesModel = step.kind === "agent" || step.kind === "condition";
+  const filled = fill(step, values);
+  const files = filesFor(filled, steps);
   const stage = {
     surface: input.surface,
     automationId,
-    step: fill(step, values),
+    step: filled,
+    files: files.map(({ name }) => name),
     instruction: Object.values(fill(step.kind === "tool" ? step.args : { text: step.text }, inputs)).join("\n"),
     privacy: privacyOf(steps),
     // The whole counts as one model run.
@@ -83,47 +114,47 @@ async function startStage(
   const runId = orderedId();
   await journal.saveWith(async (tx) => {
     await queueStage(tx, runId, run, stage, own);
+    await copyFiles(tx, files, run.id, runId);
     return { kind: "stage_begun", name: step.name, runId };
   }, journal.elapsedMs);
   return { waitsFor: "work" };
 }
 
-/** Records a step's result together with whatever it posts, and makes its files the workflow's. */
+/** An @handle that its owner wrote into a step counts like one in an instruction. */
+function withStepTexts(run: AutomationRun, { steps }: Journal): AutomationRun {
+  const { task } = run.definition;
+  const texts = stepsOfKind(steps, "plan")[0]?.plan.steps.flatMap((step) => ("text" in step ? step.text : [])) ?? [];
+  return { ...run, definition: { ...run.definition, task: { ...task, text: [task.text, ...texts].join("\n") } } };
+}
+
+/** Records a step's result together with whatever it posts. The last step's output is the result, which is posted in any case. */
 function endStage(
   run: AutomationRun,
   journal: Journal,
   step: WorkflowStep,
   result: StageResult,
-  posts: boolean,
+  isLast: boolean,
   runId?: string,
 ): Promise<void> {
+  const { steps, spent, elapsedMs } = journal;
   return journal.saveWith(async (tx) => {
-    const { trouble, files: made = [], ...rest } = result;
-    const files: FileRef[] = [];
-    for (const { id } of made.slice(0, MAX_FILES - filesOf(journal.steps).length)) {
-      const file = await loadFile(tx.db, runId ?? "", id);
-      if (file) files.push(await saveFile(tx, run.id, file, [...filesOf(journal.steps), ...files]));
-    }
-    if (posts) {
-      const outcome = { status: "completed", ...headlineAndReport(result.output) } as const;
-      await deliverResult(
-        run,
-        outcome,
-        composeResult(run, outcome, journal),
-        run.input.audience ?? run.definition.destinations,
-        {},
-      )(tx);
-    }
-    return {
+    const stage: Stage = {
       kind: "stage",
       name: step.name,
       runId,
-      ...rest,
-      output: trouble?.explanation ?? shorten(result.output, MAX_OUTPUT),
-      files,
-      trouble,
+      ...result,
+      output: result.trouble?.explanation ?? shorten(result.output, MAX_OUTPUT),
+      made: await copyFiles(tx, result.made ?? [], runId ?? "", run.id),
     };
-  }, journal.elapsedMs);
+    const withFiles = { ...stage, files: unpostedFiles([...steps, stage]) };
+    if (isLast) return step.kind === "condition" && stage.isQuiet ? stage : withFiles;
+    if (step.kind !== "post") return stage;
+    const outcome = { status: "completed", ...headlineAndReport(result.output) } as const;
+    const post = composeResult(run, outcome, { steps: [...steps, withFiles], spent, elapsedMs });
+    const audience = run.input.audience ?? run.definition.destinations;
+    if (result.output.trim()) await deliverResult(withStepTexts(run, journal), outcome, post, audience, {})(tx);
+    return { ...stage, hasPosted: result.output.trim() !== "" };
+  }, elapsedMs);
 }
 
 /** Works out at once what needs no run of its own. */
@@ -140,27 +171,25 @@ async function resultHere(step: WorkflowStep, values: Values): Promise<StageResu
 export const createWorkflowExecutor = (works: Works): Executor<AutomationRun> => ({
   async execute(run, journal) {
     const planned = await planOf(works, run, journal);
-    if (!planned) return failure("task_failed", "Its workflow has been deleted. Give it another.");
+    if (!planned)
+      return failure(
+        "task_failed",
+        `Its workflow was deleted. Give it another with “change ${run.automationId} workflow: NAME”.`,
+      );
     const inputs = new Map(planned.inputs);
     const values = new Map([...inputs, ["previous", ""], ["event", quoteEvents(run.events ?? []).text]]);
     let isQuiet = false;
     for (const [index, step] of planned.plan.steps.entries()) {
       if (!stepsOfKind(journal.steps, "stage")[index]) {
         const runId = stepsOfKind(journal.steps, "stage_begun").find(({ name }) => name === step.name)?.runId;
-        const result = await (runId ? resultOfStage(works.store.db, runId, step) : resultHere(step, values));
+        const result = await (runId
+          ? resultOfStage(works.store.db, runId, step, run.definition.limits)
+          : resultHere(step, values));
         if (!result) return startStage(run, journal, step, inputs, values);
         if (typeof result === "string") return { waitsFor: result };
-        // The last step's output is the result, which is posted in any case.
-        await endStage(
-          run,
-          journal,
-          step,
-          result,
-          step.kind === "post" && index < planned.plan.steps.length - 1,
-          runId,
-        );
+        await endStage(run, journal, step, result, index === planned.plan.steps.length - 1, runId);
       }
-      const stage = stepsOfKind(journal.steps, "stage")[index] as Extract<Step, { kind: "stage" }>;
+      const stage = stepsOfKind(journal.steps, "stage")[index] as Stage;
       if (stage.trouble) return stage.trouble;
       values.set(folded(step.name), stage.output);
       if (step.kind === "condition" && stage.isQuiet) {
@@ -180,5 +209,5 @@ export const createWorkflowExecutor = (works: Works): Executor<AutomationRun> =>
       ...headlineAndReport(values.get("previous") || "Done."),
     };
   },
-  announce: (run, outcome, journal) => announce(run, outcome, journal, works.failuresToPause),
+  announce: (run, outcome, journal) => announce(withStepTexts(run, journal), outcome, journal, works.failuresToPause),
 });

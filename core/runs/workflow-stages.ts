@@ -2,7 +2,7 @@ import { z } from "zod";
 import { DEFAULT_AGENT, getAgent } from "../agents/agents.ts";
 import { approvalsOfRun } from "../approvals/approvals.ts";
 import { verdictOf } from "../approvals/verdicts.ts";
-import type { Limits } from "../automations/definition.ts";
+import type { Definition, Limits } from "../automations/definition.ts";
 import type { WorkflowStep } from "../automations/workflows.ts";
 import type { FileRef } from "../delivery/letter.ts";
 import { inlineText } from "../delivery/message.ts";
@@ -12,6 +12,8 @@ import type { Db, Privacy } from "../store/tables.ts";
 import { oneLine } from "../store/text.ts";
 import { defineAction } from "../tools/tool.ts";
 import { warningsOf } from "./composing.ts";
+import { isLimit, limitOutcome } from "./explanations.ts";
+import { headlineAndReport } from "./headline.ts";
 import type { Account } from "./meter.ts";
 import { looseDefinition } from "./missions.ts";
 import { type AutomationRun, type Outcome, queueLooseRun, type RunReason } from "./runs.ts";
@@ -30,6 +32,8 @@ export interface StageInput {
   daily: Account["daily"];
   /** The latest output, for a condition that is put to a model. */
   previous: string;
+  /** The names of earlier steps' files that its run has a copy of. */
+  files: string[];
 }
 
 export interface StageResult {
@@ -40,11 +44,17 @@ export interface StageResult {
   trouble?: Outcome;
   privacy?: Privacy;
   warnings?: string[];
+  made?: FileRef[];
+  /** What goes with the result. Only the last step has these. */
   files?: FileRef[];
+  /** It posted, with the files that had been made until then. */
+  hasPosted?: boolean;
   workedMs?: number;
 }
 
-const GoOn = z.object({ title: z.string(), text: z.string() });
+export const OVERTIME = "The workflow has worked for 30 minutes, which is its limit. Split it in two.";
+
+const GoOn = z.object({ title: z.string(), text: z.string(), files: z.array(z.string()) });
 
 /** What a step that waits for approval holds. It does nothing itself: the yes is all that the workflow needs. */
 export const goOnAction = defineAction({
@@ -55,14 +65,15 @@ export const goOnAction = defineAction({
   args: GoOn,
   editable: [{ name: "text", label: "Text", multiline: true }],
   prepare: async (input) => input,
-  describe: ({ title, text }) => ({
+  describe: ({ title, text, files }) => ({
     title: `Go on with ${title}`,
     facts: [],
     texts: [{ text }],
+    files,
     consequence: "lets the workflow go on with this",
     subject: title,
   }),
-  execute: async () => ({ text: "The workflow goes on" }),
+  execute: async () => ({ text: "The workflow goes on." }),
 });
 
 export async function queueStage(
@@ -88,25 +99,40 @@ export async function queueStage(
   await queueLooseRun(tx, id, { mode: "step", personId, parentId: run.id, definition: own, input });
 }
 
+/** A first line that could not stand as a headline is in the report as well. */
+function outputOf(headline: string | null, report: string | null): string {
+  const again = report && headlineAndReport(report);
+  return again && again.headline === headline && again.report === report
+    ? report
+    : [headline, report].filter(Boolean).join("\n\n");
+}
+
 /** What came of a step's run, or what it still waits for. A step that only asks or sends waits for its yes, and for the act. */
 export async function resultOfStage(
   db: Db,
   id: string,
   step: WorkflowStep,
+  limits: Limits,
 ): Promise<StageResult | "work" | "approval"> {
   const run = await db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
   if (!run.finished_at) return "work";
   const stored = await loadSteps(db, id);
   const steps = stored.map((each) => each.step);
   const reason = (run.reason ?? undefined) as RunReason | undefined;
-  const { limits } = run.definition as AutomationRun["definition"];
+  // Its own limits are what was left of the whole's, and nothing that a person has set.
+  const isOvertime = reason === "time_limit" && (run.definition as Definition).limits.maxSeconds < limits.maxSeconds;
   const common = { privacy: run.privacy ?? undefined, workedMs: stored.at(-1)?.elapsedMs };
   const stopped = (status: "failed" | "skipped", reason: RunReason | undefined, why: string): StageResult => ({
     ...common,
     output: "",
     trouble: { status, reason, cap: stepsOfKind(steps, "capped")[0]?.cap, explanation: `Step “${step.name}”: ${why}` },
   });
-  if (run.explanation) return stopped(run.status === "failed" ? "failed" : "skipped", reason, run.explanation);
+  if (isOvertime) return stopped("failed", "task_failed", OVERTIME);
+  if (run.explanation) {
+    const why = (isLimit(reason) && limitOutcome(reason, limits).explanation) || run.explanation;
+    const remedy = reason === "needs_connection" ? " Say “connect”." : "";
+    return stopped(run.status === "failed" ? "failed" : "skipped", reason, why + remedy);
+  }
 
   const [approval] = step.kind === "agent" ? [] : await approvalsOfRun(db, id);
   if (approval?.status === "done")
@@ -120,11 +146,11 @@ export async function resultOfStage(
   }
   return {
     ...common,
-    output: [run.headline, run.report].filter(Boolean).join("\n\n"),
+    output: outputOf(run.headline, run.report),
     isQuiet: run.status === "quiet",
     warnings: warningsOf({ status: "completed", reason }, steps, limits).map(
       (warning) => `Step “${step.name}”: ${warning}`,
     ),
-    files: filesOf(steps),
+    made: filesOf(steps),
   };
 }
