@@ -134,6 +134,10 @@ export async function unlinkReply(actor: Actor, words: string): Promise<Change<R
   const unlink = await unlinkAccount(actor, surface);
   return async (tx) => {
     await unlink(tx);
-    return { message: say(`That ${surfaceName(surface)} account is no longer you. Your dashboard sessions and API keys have ended.`) };
+    return {
+      message: say(
+        `That ${surfaceName(surface)} account is no longer you. Your dashboard sessions and API keys have ended.`,
+      ),
+    };
   };
 }

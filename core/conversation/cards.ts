@@ -113,7 +113,7 @@ export function whatHappens(actor: Actor, automation: Automation): string {
     return `${isReminder(definition) ? "I remind you" : "I post this"} in ${where}${definition.triggers ? ", with what has happened under it" : ""}.${extras}${definition.condition ? "" : " It costs nothing."}`;
   const when = notify === "always" ? "" : `, ${NOTIFY_WORDS[notify]}`;
   if (task.kind === "command")
-    return `It posts in ${where}${when}.${extras} It may take ${definition.limits.maxSeconds} seconds.`;
+    return `It posts in ${where}${when}.${extras} It may take ${count(definition.limits.maxSeconds, "second")}.`;
   if (!core.models)
     return task.kind === "agent"
       ? `It is to post in ${where}, but cannot run. ${NO_MODEL}`

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Workflow } from "../automations/workflows.ts";
 import { actionOf, button } from "../delivery/actions.ts";
 import { bullets, note, paragraph, say, strong } from "../delivery/message.ts";
+import { isRecord, parseJson } from "../models/calls.ts";
 import type { Actor } from "../operations/actor.ts";
 import { editAutomation } from "../operations/editing.ts";
 import { planFrom, STEP_KINDS } from "../operations/planning.ts";
@@ -45,7 +46,7 @@ async function deletedReply(actor: Actor, words: string): Promise<Change<Reply>>
       message: {
         ...say(
           strong(definition.title),
-          ` ran it, and is off. ${others.length > 0 ? "Pick another workflow for it, or say" : "Once you have another, say"} “change ${id} workflow: NAME”.`,
+          ` used that workflow, and is off. ${others.length > 0 ? "Pick another workflow for it, or say" : "Once you have another, say"} “change ${id} workflow: NAME”.`,
         ),
         ...(others.length > 0 && {
           buttons: others.map((other) => button(shorten(other.plan.name, 60), actionOf("flow_swap", id, other.id))),
@@ -106,13 +107,39 @@ const WorkflowInput = z.object({
     .describe("All of them. The last one's output is posted as the result; an approval's is what it approved"),
 });
 
+function loosened(step: unknown, index: number): unknown {
+  if (!isRecord(step)) return step;
+  const given = Object.fromEntries(Object.entries(step).filter(([, value]) => value !== null && value !== ""));
+  const { kind, args, uses } = given;
+  return {
+    name: `step ${index + 1}`,
+    ...given,
+    kind: String(kind).toLowerCase(),
+    args: isRecord(args) ? JSON.stringify(args) : args,
+    uses: Array.isArray(uses) ? uses.join(", ") || undefined : uses,
+  };
+}
+
+function inputLines(inputs: unknown): unknown {
+  if (isRecord(inputs)) return inputLines(Object.entries(inputs).map(([name, value]) => `${name}: ${value ?? ""}`));
+  const lines = Array.isArray(inputs) ? inputs.join("\n") : inputs;
+  return typeof lines === "string" ? lines.replaceAll(" (needed)", ": ") : lines;
+}
+
+/** Models fill unused fields with null, and copy a workflow back in the shape in which their prompt lists it. */
+const LooseWorkflowInput = z.preprocess((given) => {
+  if (!isRecord(given)) return given;
+  const steps = typeof given.steps === "string" ? parseJson(given.steps) : given.steps;
+  return { ...given, inputs: inputLines(given.inputs), steps: Array.isArray(steps) ? steps.map(loosened) : steps };
+}, WorkflowInput);
+
 export const saveWorkflowTool = (actor: Actor, shown: (change: Change<Reply>) => Change<ToolResult>): DirectTool =>
   defineTool({
     name: "save_workflow",
     description:
       "Propose a saved sequence of steps, or a change to one. Only when they ask for a workflow or name its steps.",
     effect: "draft",
-    input: WorkflowInput,
+    input: LooseWorkflowInput,
     async run({ name, ...fields }) {
       const existing = findWorkflowNamed(await listWorkflows(actor), name);
       const plan = await planFrom(actor, existing ? fields : { ...fields, name }, existing?.plan);

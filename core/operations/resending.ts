@@ -56,14 +56,16 @@ async function notYetReached(
   await db.selectFrom("runs").select("id").where("id", "=", runId).forNoKeyUpdate().execute();
   const reached = await db
     .selectFrom("deliveries")
-    .select(["surface", "chat", "topic"])
+    .select(["surface", "chat", "topic", "status"])
     .where("run_id", "=", runId)
     .where("kind", "=", "result")
-    .where("status", "in", statuses)
+    // The latest counts, since a workflow may have posted there before its result.
+    .distinctOn(["surface", "chat", "topic"])
+    .orderBy(sql`surface, chat, topic, id desc`)
     .execute();
-  const addresses = reached.map(({ surface, chat, topic }) =>
-    addressOf({ surface, id: chat, topic: topic ?? undefined }),
-  );
+  const addresses = reached
+    .filter(({ status }) => statuses.some((each) => each === status))
+    .map(({ surface, chat, topic }) => addressOf({ surface, id: chat, topic: topic ?? undefined }));
   return chats.filter((chat) => !addresses.includes(addressOf(chat)));
 }
 

@@ -7,6 +7,7 @@ import {
   updateAutomation,
 } from "../automations/automations.ts";
 import { formatInstant } from "../automations/times.ts";
+import { endBaselines } from "../automations/watchers.ts";
 import { findWorkflow } from "../automations/workflows.ts";
 import { say, strong } from "../delivery/message.ts";
 import { tellAbout } from "../delivery/notices.ts";
@@ -89,6 +90,7 @@ export async function pauseAutomation(actor: Actor, id: string, until?: string):
     },
     async afterwards(tx, saved) {
       await cancelRuns(tx, id, "paused");
+      await endBaselines(tx, id);
       await tellOwnerIfOther(tx, actor, saved, resumeAt ? `paused, until ${formatInstant(resumeAt, zone)},` : "paused");
     },
   });

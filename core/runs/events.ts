@@ -152,7 +152,9 @@ export async function recordRefusal(
   await db
     .insertInto("events")
     .values({ id: orderedId(), automation_id: automationId, ...row })
-    .onConflict((conflict) => conflict.columns(["automation_id", "key"]).doUpdateSet({ count: sql`events.count + ${count}` }))
+    .onConflict((conflict) =>
+      conflict.columns(["automation_id", "key"]).doUpdateSet({ count: sql`events.count + ${count}` }),
+    )
     .execute();
 }
 

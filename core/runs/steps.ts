@@ -61,6 +61,8 @@ export type Step =
   /** After one that `fellBack`, the fallback model answers. */
   | { kind: "model_failure"; failure: ModelFailure; fellBack?: boolean };
 
+export type Stage = Extract<Step, { kind: "stage" }>;
+
 export interface StoredStep {
   position: number;
   step: Step;
