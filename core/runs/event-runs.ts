@@ -39,7 +39,6 @@ async function leaveOverflow(tx: Tx, automation_id: string, run_id: string): Pro
   const over = taken.slice(fittingOnePrompt(taken).length).map(({ id }) => id);
   if (over.length === 0) return;
   await tx.db.updateTable("events").set({ run_id: null }).where("id", "in", over).execute();
-  await advanceEventsIn(tx, automation_id, 0);
 }
 
 /** From here on, new events go to another run. */
@@ -80,8 +79,12 @@ async function settleEvents(tx: Tx, run: AutomationRun, outcome: Outcome, { step
     .where(sql<boolean>`status = 'accepted'`)
     .where("run_id", "=", id);
   // What a person has said no to is dealt with.
-  if (!outcome.explanation || outcome.reason === "not_approved")
-    return void (await own.set({ status: "done" }).execute());
+  if (!outcome.explanation || outcome.reason === "not_approved") {
+    await own.set({ status: "done" }).execute();
+    // For those that did not fit this run.
+    if (definition.task.kind === "workflow") await advanceEventsIn(tx, automationId, 0);
+    return;
+  }
   if (outcome.status === "failed" && !isOutage(outcome, steps)) {
     await own.set(afterFailing(outcome.explanation)).execute();
     // No next event can come while there is no room for one.
