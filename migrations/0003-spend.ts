@@ -33,7 +33,7 @@ const statements = [
     primary key (period, kind, subject)
   )`,
 
-  `create table caps (kind text not null, subject text not null, amount double precision not null, primary key (kind, subject))`,
+  `create table caps (kind text not null, subject text not null, amount double precision not null, primary key (subject, kind))`,
 
   `create table told (person_id text not null, about text not null, at timestamptz not null, primary key (person_id, about))`,
 

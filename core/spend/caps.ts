@@ -61,17 +61,23 @@ export function describeCap(cap: Tally, whose = "your"): string {
 
 /** In the order given. A ceiling that has been set takes the place of the one given. */
 export async function readCaps(db: Db, tallies: Tally[]): Promise<Cap[]> {
-  const { rows } = await sql<Cap>`
-    select kind, subject, period, ceiling, used, coalesce(warned_at_ceiling = ceiling, false) as warned from (
-      select w.kind, w.subject, w.period, w.ordinality, coalesce(t.used, 0)::float8 as used, t.warned_at_ceiling,
-        coalesce(
-          (select amount from caps c where c.kind = w.kind and c.subject in (w.subject, '') order by c.subject desc limit 1),
-          w.ceiling) as ceiling
-      from rows from (json_to_recordset(${JSON.stringify(tallies)}) as (kind text, subject text, period text, ceiling float8))
-        with ordinality as w
-      left join tallies t using (period, kind, subject)
-    ) as found order by ordinality`.execute(db);
-  return rows;
+  const [kinds, subjects, periods] = (["kind", "subject", "period"] as const).map((key) =>
+    tallies.map((tally) => tally[key]),
+  );
+  // Two plain lookups, since every model call waits for this, and a join takes longer to plan than to run.
+  const { rows } = await sql<Omit<Tally, "ceiling"> & { amount: number; warnedAt: number | null }>`
+    select kind, subject, period, used::float8 as amount, warned_at_ceiling as "warnedAt" from tallies
+    where period = any(${periods}) and kind = any(${kinds}) and subject = any(${subjects})
+    union all select kind, subject, null, amount, null from caps where subject = any(${["", ...(subjects ?? [])]})`.execute(
+    db,
+  );
+  return tallies.map((tally) => {
+    const find = (subject: string, period: string | null) =>
+      rows.find((row) => row.kind === tally.kind && row.subject === subject && row.period === period);
+    const counted = find(tally.subject, tally.period);
+    const ceiling = (find(tally.subject, null) ?? find("", null))?.amount ?? tally.ceiling;
+    return { ...tally, ceiling, used: counted?.amount ?? 0, warned: ceiling !== null && counted?.warnedAt === ceiling };
+  });
 }
 
 /** With null, what applies to everyone applies again. */

@@ -3,6 +3,8 @@ import { PERSON, quantile, type Stage } from "./stage.ts";
 import type { Errand } from "./subjects.ts";
 
 const SAMPLES = 15;
+/** Keeps two rounds within the 120 messages that a person may send in a minute. */
+const FEW = 7;
 
 /** `rest` runs between the samples, and is not timed. */
 export async function medianMs(
@@ -49,8 +51,8 @@ export async function timeInterfaces(
     "Slack: remind me …": await medianMs(chat("remind me in 3 hours to stretch", "stretch · on")),
     "Slack: list": await medianMs(chat("list", "stretch")),
     "Slack: a sentence, instant model": await medianMs(chat("what can you do for me?", "Good morning")),
-    "Slack: a word to an agent": await medianMs(chat("writer: a greeting, please", "Good morning")),
-    "Slack: usage": await medianMs(chat("usage", "Your spend")),
+    "Slack: a word to an agent": await medianMs(chat("writer: a greeting, please", "Good morning"), FEW),
+    "Slack: usage": await medianMs(chat("usage", "Your spend"), FEW),
     "API: create": await medianMs(() => errand.api("POST /automations", { message: "Hello", when: "in 3 hours" })),
     "API: list automations": await medianMs(() => errand.api("GET /automations")),
     "API: list runs": await medianMs(() => errand.api("GET /runs")),
