@@ -284,6 +284,7 @@ describe("deciding", () => {
     await page.getByRole("link", { name: "Edit" }).click();
     await page.getByLabel("Message").fill("In my words");
     await press("Save");
+    await page.getByText("messages in the thread").waitFor();
     await world.idle();
     await page.reload();
     await page.getByText("messages in the thread").click();

@@ -100,7 +100,7 @@ it("starts after another automation finishes or fails, and refuses a cycle", asy
   await ask(chat.olga, "pause Summarise");
   await ask(chat.olga, "run Collect");
   await ask(chat.olga, "resume Summarise");
-  expect([await endings(second), await statuses(second)]).toEqual([["completed"], ["done", "refused"]]);
+  expect([await endings(second), await statuses(second)]).toEqual([["completed"], ["done"]]);
 
   for (const followed of ["Collect", "Summarise", "Closing", "Warning fails"])
     expect(await ask(chat.olga, `change ${first} on: after ${followed}`)).toContain("start itself");

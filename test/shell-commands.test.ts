@@ -66,9 +66,11 @@ it("is for admins at the dashboard, once the operator allows it, and its text go
   const actor = await actorFor(world, ownerId);
   await actor.core.store.transact(await editAutomation(actor, id, { title: "Renamed" }));
   await world.rows(`update people set role = 'admin' where id = '${mia}'`);
-  const hers = await create("echo hers >> log", {}, mia);
+  const hers = await create("echo hers >> log", { when: "in 10 minutes" }, mia);
   await world.rows(`update people set role = 'member' where id = '${mia}'`);
-  await chat.dm(chat.mia, `run ${hers}`);
+  world.setTime(new Date(Date.now() + 11 * 60_000).toISOString());
+  await world.idle();
+  expect(await outcomesOf(hers)).toEqual(["skipped commands_off"]);
   expect(chat.botMessages().at(-1).plain).toContain("no longer an admin");
 
   await world.stop();

@@ -60,9 +60,9 @@ it("holds files back until an approval, asks today's approvers, and takes no mum
   expect((await chat.press(chat.mia, card, "Approve")).plain).toContain("not yours to decide");
   expect(await outcomesOf(id)).toEqual(["waiting"]);
 
-  tasks.Is = [{ text: "Hard to say." }];
+  tasks.condition = { text: "Hard to say." };
   const { told } = await play("Unsure", [conditionStep("check", "Is it urgent?"), postStep("end", "Urgent")]);
-  expect(textOf(told)).toContain("no clear yes or no");
+  expect(textOf(told)).toContain("Unsure failed. Step “check”");
 });
 
 it("lets neither a member nor a model start a shell command", async () => {

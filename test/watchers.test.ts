@@ -261,7 +261,7 @@ it("reads loosely typed triggers, explains bad ones, and leaves sentences to the
     const { status, body } = await world.api("POST /automations", { message: "Seen", on });
     expect([status, body.error], on).toMatchObject([422, { message: expect.stringContaining(message) }]);
   }
-  expect(await ask(chat.olga, `watch page ${url} every: now and then`)).toContain("Give “every” like");
+  expect(await ask(chat.olga, `watch page ${url} every: sometimes`)).toContain("Give “every” like");
   expect(world.model.requests).toEqual([]);
 
   const sentences = [

@@ -224,6 +224,8 @@ describe("steps", () => {
     expect(await counting(finish("999"))).toBe("Stopped at “large”, which does not hold.");
     expect(await outcomesOf(id)).toEqual(["failed task_failed", "completed", "failed task_failed", "quiet"]);
 
+    const verdict = (matches) => call("verdicts", { results: [{ event: 1, reason: "Its tone", matches }] });
+    tasks.condition = verdict(true);
     const judged = await play("Mood", [
       agentStep("read", "Furious customer"),
       conditionStep("angry", "Somebody is angry"),
@@ -231,12 +233,12 @@ describe("steps", () => {
     ]);
     expect(headlinesOf(judged.told)).toEqual(["Furious customer"]);
     expect(world.model.requests.at(-1)).toMatchObject({
-      tools: ["finish"],
+      tools: ["verdicts"],
       lastUser: expect.stringContaining("Furious"),
     });
     expect((await chat.dm(olga, "workflow mood")).plain).toContain("paid model call");
-    for (const no of [finish("Calm", "", "nothing_to_report"), { text: "No, nobody is." }]) {
-      tasks.Somebody = [no];
+    for (const no of [verdict(false), verdict("false")]) {
+      tasks.condition = no;
       expect(headlinesOf(await run(judged.id))).toEqual(["Stopped at “angry”, which does not hold."]);
     }
   });
@@ -461,7 +463,7 @@ describe("definitions", () => {
     const [{ id }] = await world.rows("select id from workflows");
     const answers = [
       await chat.command(mia, sales, "workflow Payroll"),
-      await chat.dm(mia, `delete workflow ${id}`),
+      await chat.command(mia, sales, `delete workflow ${id}`),
       await ask("create_automation", { title: "Mine", workflow: id, when: "by hand" }, { user: mia }),
     ];
     for (const { plain } of answers) expect(plain).toContain("is no workflow of yours");
