@@ -88,9 +88,11 @@ it("keeps events whose check fails or cannot be paid for, and says so once", asy
   script.check = () => ({ text: "I would rather chat." });
   shop.add("A cheap pan");
   expect(await later()).toEqual([
-    expect.stringMatching(/^Deals could not check its condition\. The model gave no usable answer\. Its events wait/),
+    expect.stringMatching(
+      /^Deals could not check its condition\. The model gave no usable answer\. I try those events three times/,
+    ),
   ]);
-  for (let tries = 0; tries < 3; tries++) expect(await later(16)).toEqual([]);
+  expect(await later(16)).toEqual([]);
   expect([await statuses(id), await stateOf(id)]).toEqual([["checking"], "active"]);
   script.check = undefined;
   expect(await later(16)).toEqual([expect.stringMatching(/^Saw 1/)]);

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { actionOf, button } from "../delivery/actions.ts";
 import { note, paragraph, strong } from "../delivery/message.ts";
 import { tell } from "../delivery/notices.ts";
@@ -38,8 +39,8 @@ export async function movePin({ db }: Tx, agent_id: string, person_id: string, v
   if (version) await db.insertInto("agent_pins").values({ agent_id, person_id, version }).execute();
 }
 
-/** Those with a connection of their own that it could use, or with a standing “Always”. */
-async function peopleAtStake({ db }: Tx, kits: Kit[], { toolbox }: Agent): Promise<string[]> {
+/** Those with a connection of their own that it could use, with events that it is given, or with a standing “Always”. */
+async function peopleAtStake({ db }: Tx, kits: Kit[], agentId: string, toolbox: string[]): Promise<string[]> {
   const kinds = kits.flatMap((kit) => ("kinds" in kit && toolbox.includes(kit.name) ? kit.kinds : []));
   const found = await db
     .selectFrom("connections")
@@ -47,6 +48,16 @@ async function peopleAtStake({ db }: Tx, kits: Kit[], { toolbox }: Agent): Promi
     .where("shared", "=", false)
     .where((where) => where("kind", "=", where.fn.any(where.val(kinds.map(({ name }) => name)))))
     .union(db.selectFrom("grants").select("granted_by as id"))
+    .union(
+      db
+        .selectFrom("automations as a")
+        .innerJoin("automation_versions as v", (join) =>
+          join.onRef("v.automation_id", "=", "a.id").onRef("v.version", "=", "a.version"),
+        )
+        .select("a.owner_id as id")
+        .where("a.deleted_at", "is", null)
+        .where(sql<boolean>`v.definition->'task'->>'agent' = ${agentId} and v.definition->'triggers' is not null`),
+    )
     .execute();
   return found.map(({ id }) => id);
 }
@@ -55,7 +66,7 @@ async function peopleAtStake({ db }: Tx, kits: Kit[], { toolbox }: Agent): Promi
 export async function pinOthers(tx: Tx, kits: Kit[], before: Agent, after: Agent, author: Person): Promise<void> {
   await movePin(tx, after.id, author.id);
   if (after.ownerId !== null || !couldSteer(before, after)) return;
-  for (const personId of await peopleAtStake(tx, kits, after)) {
+  for (const personId of await peopleAtStake(tx, kits, after.id, [...before.toolbox, ...after.toolbox])) {
     if (personId === author.id) continue;
     const theirs = await agentFor(tx.db, after.id, personId);
     await movePin(tx, after.id, personId, theirs.version);

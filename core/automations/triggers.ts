@@ -48,6 +48,16 @@ export function triggerAsTyped(trigger: Trigger): string {
   return [kind, subject, ...given, `every: ${paceOf(trigger)}`].filter(Boolean).join(" ");
 }
 
+/** For anyone but its owner: an address can hold a key, and a query or a mail filter says something private. */
+export function discreet(trigger: Trigger): Trigger {
+  if (!isWatch(trigger)) return trigger;
+  const { everySeconds } = trigger;
+  if ("url" in trigger) return { ...trigger, url: new URL(trigger.url).host };
+  if (trigger.kind === "sql") return { kind: "sql", query: "", everySeconds };
+  if (trigger.kind === "folder") return { ...trigger, path: "a folder" };
+  return trigger.kind === "email" ? { kind: "email", everySeconds } : trigger;
+}
+
 const having = (label: string, value: string | undefined): string =>
   value ? ` ${label} “${value.replace(/^["“]([^"“”]+)["”]$/, "$1")}”` : "";
 
@@ -62,7 +72,7 @@ function occasionOf(watch: Watch, isOwn: boolean): string {
     case "uptime":
       return `${watch.url} goes down or comes back`;
     case "sql":
-      return `“${watch.query}” gives new rows${having("in", watch.connection)}`;
+      return `${watch.query ? `“${watch.query}”` : "a query"} gives new rows${having("in", watch.connection)}`;
     case "email":
       return `an email arrives${having("from", watch.from)}${having("with", watch.words)}${having("in the folder", watch.folder)}${having("of", watch.connection)}`;
     case "folder":

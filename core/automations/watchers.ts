@@ -4,7 +4,7 @@ import type { Tx } from "../store/store.ts";
 import type { Automation } from "./automations.ts";
 import { followerKey, isWatch, keyOf } from "./triggers.ts";
 
-/** After a person's pause nothing from the pause is reported. One by Errand misses nothing, since nobody chose that. */
+/** After its owner's pause nothing from the pause is reported. Any other misses nothing, since they did not choose that. */
 export async function endBaselines({ db }: Tx, automationId: string): Promise<void> {
   await db.deleteFrom("watchers").where("automation_id", "=", automationId).execute();
 }

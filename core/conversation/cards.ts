@@ -9,7 +9,7 @@ import {
 } from "../automations/automations.ts";
 import { type Definition, isReminder, type Notify } from "../automations/definition.ts";
 import { formatInstant, formatInstants, formatSpan } from "../automations/times.ts";
-import { takesWebhook, triggerInBrief, triggerInFull } from "../automations/triggers.ts";
+import { discreet, takesWebhook, triggerInBrief, triggerInFull } from "../automations/triggers.ts";
 import { actionOf, button, formButton } from "../delivery/actions.ts";
 import { explainDeliveryFailure } from "../delivery/failures.ts";
 import { MAX_MENTIONS } from "../delivery/mentions.ts";
@@ -43,7 +43,10 @@ import { priceInWords } from "./pricing.ts";
 export const STATE_WORDS = { draft: "draft", active: "on", paused: "paused", finished: "finished" };
 
 export const scheduleInWords = ({ schedule, zone, triggers = [] }: Definition): string =>
-  [schedule && `${describeSchedule(schedule)} (${zone})`, ...triggers.map((trigger) => triggerInBrief(trigger, false))]
+  [
+    schedule && `${describeSchedule(schedule)} (${zone})`,
+    ...triggers.map((trigger) => triggerInBrief(discreet(trigger), false)),
+  ]
     .filter(Boolean)
     .join("; ") || "Runs only when you start it";
 
@@ -62,7 +65,8 @@ export const NOTIFY_WORDS: Record<Notify, string> = {
 const skipsAhead = ({ skippedThrough }: Automation, now: Date): boolean =>
   skippedThrough !== null && skippedThrough > now;
 
-const isReadByOwner = (actor: Actor, { ownerId }: Automation): boolean => ownerId === actor.person.id && !readBy(actor);
+export const isReadByOwner = (actor: Actor, { ownerId }: Automation): boolean =>
+  ownerId === actor.person.id && !readBy(actor);
 
 export function timing(actor: Actor, automation: Automation): Block {
   const { core } = actor;
@@ -90,7 +94,10 @@ export function timing(actor: Actor, automation: Automation): Block {
         " · ",
       ),
     ]);
-  lines.push(...(triggers ?? []).map((trigger) => [triggerInFull(trigger, isReadByOwner(actor, automation))]));
+  const isOwn = isReadByOwner(actor, automation);
+  // Whoever turns a draft on must have seen all of it.
+  const shown = isOwn || state === "draft" ? triggers : triggers?.map(discreet);
+  lines.push(...(shown ?? []).map((trigger) => [triggerInFull(trigger, isOwn)]));
   if (takesWebhook(definition) && actor.via !== "dashboard")
     lines.push([`Its address and secret are at ${core.publicUrl}/automations/${automation.id}`]);
   if (condition)

@@ -10,7 +10,7 @@ import { listCurrent } from "../operations/finding.ts";
 import { stepAsFields } from "../operations/planning.ts";
 import { listWorkflows } from "../operations/workflows.ts";
 import type { Prompt } from "../runs/steps.ts";
-import { nextRunInWords, scheduleInWords, stateInWords } from "./cards.ts";
+import { isReadByOwner, nextRunInWords, scheduleInWords, stateInWords } from "./cards.ts";
 import { type Asked, aboutParent, type Surroundings, saidBefore, userEntry, whoAndWhen } from "./surroundings.ts";
 
 const RULES = `You are Errand, a chat bot that sets up and manages automations: tasks that run on a schedule or on an event, and post their result. The agent that runs one can always read web pages, PDFs and feeds by URL, think and write. Anything more is a kit from the list in the context, switched on with uses; one that is not connected yet can be named all the same, and the person then gets a link. Whatever a run would send or change outside waits for a person's approval. Say so when a request needs what no kit gives. Never ask for a password or token: they go through the command “connect”.
@@ -45,9 +45,10 @@ function line(actor: Actor, automation: Automation): string {
 const withTask = (actor: Actor, automation: Automation): string => {
   const { task, triggers, condition } = automation.definition;
   const { kind, text } = task;
-  const events = triggers
-    ? `\n  on: ${JSON.stringify(triggers.map(triggerAsTyped).join("\n"))}${condition ? `, condition: ${JSON.stringify(condition)}` : ""}`
-    : "";
+  const on = isReadByOwner(actor, automation)
+    ? JSON.stringify(triggers?.map(triggerAsTyped).join("\n"))
+    : "(its details are for its owner, in a direct message)";
+  const events = triggers ? `\n  on: ${on}${condition ? `, condition: ${JSON.stringify(condition)}` : ""}` : "";
   return `${line(actor, automation)}\n  ${kind === "agent" ? "instruction" : kind}: ${JSON.stringify(text)}${events}`;
 };
 

@@ -197,14 +197,17 @@ export function chatTools({ sitting, confinedTo, hasReadOutside, actions }: Chat
           "forbidden",
           `After a file or a forward I do that only on a command. Say “${[action, automation.id, until].join(" ").trim()}”.`,
         );
-      const isCommand = automation.definition.task.kind === "command";
+      const { task, triggers } = automation.definition;
+      const isCommand = task.kind === "command";
       if (action === "pause" && until && ((!confinedTo && !isCommand) || automation.state === "active")) {
         return shown(await carryOut(actor, { kind: "pause", id: automation.id, fields: { when: until } }));
       }
       const turnsOnDraft = action === "resume" && automation.state === "draft";
+      // Its trial could post the person's mail or files where they asked, with a card that they have not read yet.
+      const triesSources = automation.state === "draft" && (triggers !== undefined || task.kind === "workflow");
       const needsPress =
         turnsOnDraft ||
-        (action === "run" && automation.secondHand) ||
+        (action === "run" && (automation.secondHand || triesSources)) ||
         (isCommand && (action === "run" || action === "resume")) ||
         (unasked && !unasked.includes(action));
       return shown(

@@ -3,7 +3,7 @@ import { agentName } from "../agents/agents.ts";
 import type { Automation } from "../automations/automations.ts";
 import type { Definition } from "../automations/definition.ts";
 import type { Proposal } from "../automations/proposals.ts";
-import { triggerInFull } from "../automations/triggers.ts";
+import { discreet, triggerInFull } from "../automations/triggers.ts";
 import { actionOf, button } from "../delivery/actions.ts";
 import { type Message, note, paragraph, quote, strong } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
@@ -21,7 +21,12 @@ const aspects = (
   Schedule: (definition) =>
     definition.schedule || !definition.triggers ? scheduleInWords({ ...definition, triggers: undefined }) : "none",
   "What else starts it": ({ triggers = [] }) =>
-    triggers.map((trigger) => triggerInFull(trigger, !readBy(actor))).join("\n") || "nothing",
+    triggers
+      .map((trigger) =>
+        readBy(actor) && before.triggers?.some((old) => isDeepStrictEqual(old, trigger)) ? discreet(trigger) : trigger,
+      )
+      .map((trigger) => triggerInFull(trigger, !readBy(actor)))
+      .join("\n") || "nothing",
   "Its condition": ({ condition }) => condition ?? "none",
   Destination: (definition) =>
     namesOf(

@@ -35,7 +35,7 @@ interface Switch {
   permission: Permission;
   /** Null when it is so already, which makes pressing twice harmless. */
   revise(locked: Automation, now: Date): Revision | null;
-  afterwards?(tx: Tx, saved: Automation): Promise<void>;
+  afterwards?(tx: Tx, saved: Automation, before: Automation): Promise<void>;
 }
 
 async function flip(
@@ -52,7 +52,7 @@ async function flip(
     const saved = await updateAutomation(tx, locked, revision, actor.person.id);
     if (!(locked.nextRunAt ?? locked.resumeAt)) await recheckCadence(tx, actor, saved);
     await record(tx, actor, `automation.${action}`, id);
-    await afterwards?.(tx, saved);
+    await afterwards?.(tx, saved, locked);
     return saved;
   };
 }
@@ -88,9 +88,9 @@ export async function pauseAutomation(actor: Actor, id: string, until?: string):
       }
       return { state: "paused", resumeAt, suspendedFor: null };
     },
-    async afterwards(tx, saved) {
+    async afterwards(tx, saved, before) {
       await cancelRuns(tx, id, "paused");
-      await endBaselines(tx, id);
+      if (actor.person.id === saved.ownerId && before.state === "active") await endBaselines(tx, id);
       await tellOwnerIfOther(tx, actor, saved, resumeAt ? `paused, until ${formatInstant(resumeAt, zone)},` : "paused");
     },
   });

@@ -21,7 +21,14 @@ import { stepsOfKind } from "./steps.ts";
 type CheckRun = LiveRun<CheckInput>;
 
 const TRIED_EVENTS = 10;
-const BLAMES_EVENTS: Outcome["reason"][] = ["content_filtered", "request_rejected", "context_too_small"];
+const BLAMES_EVENTS: Outcome["reason"][] = [
+  "content_filtered",
+  "request_rejected",
+  "context_too_small",
+  "unusable_replies",
+  "turn_limit",
+  "output_limit",
+];
 
 async function eventsOf(works: Works, run: CheckRun, { id, ownerId, definition }: Automation, journal: Journal) {
   const stored = works.store.db

@@ -1,17 +1,20 @@
 import { sql } from "kysely";
 import { DateTime } from "luxon";
 import { lockBareAutomation } from "../automations/automations.ts";
+import type { Definition } from "../automations/definition.ts";
 import { followerKey } from "../automations/triggers.ts";
 import { morePrivate } from "../store/privacy.ts";
 import { orRefusal, Refusal } from "../store/refusal.ts";
 import type { Tx } from "../store/store.ts";
-import { fittingOnePrompt } from "./event-texts.ts";
+import { fittingOnePrompt, namedInOnePrompt } from "./event-texts.ts";
 import {
   type Arrival,
   advanceEventsIn,
   afterFailing,
   isBacklogFull,
+  isOutdated,
   looseEvents,
+  OUTDATED,
   RETRY_MS,
   recordRefusal,
   takeIn,
@@ -28,15 +31,26 @@ import { privacyOf, stepsOfKind } from "./steps.ts";
 
 const SAMPLED = 3;
 
-/** A workflow's steps cannot read on, so what does not fit one prompt is the next run's. */
-async function leaveOverflow(tx: Tx, automation_id: string, run_id: string): Promise<void> {
+/** A workflow's steps cannot read on, and an agent cannot know to read what it was not shown. */
+const PORTIONS: Partial<Record<Definition["task"]["kind"], typeof fittingOnePrompt>> = {
+  workflow: fittingOnePrompt,
+  agent: namedInOnePrompt,
+};
+
+/** What does not fit one prompt is the next run's. */
+async function leaveOverflow(
+  tx: Tx,
+  automation_id: string,
+  run_id: string,
+  portionOf: typeof fittingOnePrompt,
+): Promise<void> {
   const taken = await tx.db
     .selectFrom("events")
     .select(["id", "size"])
     .where((where) => where.and({ automation_id, run_id, status: "accepted" }))
     .orderBy("id")
     .execute();
-  const over = taken.slice(fittingOnePrompt(taken).length).map(({ id }) => id);
+  const over = taken.slice(portionOf(taken).length).map(({ id }) => id);
   if (over.length === 0) return;
   await tx.db.updateTable("events").set({ run_id: null }).where("id", "in", over).execute();
 }
@@ -53,7 +67,8 @@ async function takeEvents(
       const { numUpdatedRows } = await starting.where("id", "=", id).where("status", "=", "queued").executeTakeFirst();
       const loose = looseEvents(tx.db, automationId, "accepted");
       if (numUpdatedRows > 0n) await tx.db.updateTable("events").set({ run_id: id }).where("id", "in", loose).execute();
-      if (definition.task.kind === "workflow") await leaveOverflow(tx, automationId, id);
+      const portionOf = PORTIONS[definition.task.kind];
+      if (portionOf) await leaveOverflow(tx, automationId, id, portionOf);
     });
   const rows = await store.db
     .selectFrom("events")
@@ -82,9 +97,12 @@ async function settleEvents(tx: Tx, run: AutomationRun, outcome: Outcome, { step
   if (!outcome.explanation || outcome.reason === "not_approved") {
     await own.set({ status: "done" }).execute();
     // For those that did not fit this run.
-    if (definition.task.kind === "workflow") await advanceEventsIn(tx, automationId, 0);
+    if (await looseEvents(tx.db, automationId, "accepted").limit(1).executeTakeFirst())
+      await advanceEventsIn(tx, automationId, 0);
     return;
   }
+  const latest = await lockBareAutomation(tx, automationId);
+  if (latest) await own.set(OUTDATED).where(isOutdated(definition, latest.definition)).execute();
   if (outcome.status === "failed" && !isOutage(outcome, steps)) {
     await own.set(afterFailing(outcome.explanation)).execute();
     // No next event can come while there is no room for one.

@@ -6,7 +6,10 @@ import type { Noticed } from "../tools/watching/source.ts";
 // Events as a model is given them.
 
 const PROMPT_CHARACTERS = 24_000;
-const LEAST_EACH = 400;
+/** So that a prompt has room for at least a line of each. */
+const MOST_CUT_SHORT = 200;
+
+export const READ_IN_PART = `Only the first ${PROMPT_CHARACTERS.toLocaleString("en")} characters were read.`;
 
 const quoted = ({ summary, detail }: Noticed, number: number, most: number): string =>
   `${number}. ${JSON.stringify(shorten([summary, detail].filter(Boolean).join("\n"), most))}`;
@@ -20,13 +23,16 @@ export function fittingOnePrompt<Sized extends { size: number }>(events: Sized[]
   });
 }
 
+/** The first that one prompt can name, to a model that can read on. */
+export const namedInOnePrompt = <Sized extends { size: number }>(events: Sized[]): Sized[] =>
+  events.slice(0, Math.max(fittingOnePrompt(events).length, MOST_CUT_SHORT));
+
 /** Numbered from 1. They share the room, and `isWhole` says that nothing had to be cut. */
 export function quoteEvents(events: Noticed[]): { text: string; isWhole: boolean } {
   const sizes = events.map(({ summary, detail = "" }) => summary.length + detail.length + 1);
   const isWhole = sizes.reduce((sum, size) => sum + size, 0) <= PROMPT_CHARACTERS;
-  const each = isWhole ? PROMPT_CHARACTERS : Math.max(Math.floor(PROMPT_CHARACTERS / events.length), LEAST_EACH);
-  const shown = isWhole ? events : events.slice(0, PROMPT_CHARACTERS / each);
-  return { text: shown.map((event, index) => quoted(event, index + 1, each)).join("\n"), isWhole };
+  const each = isWhole ? PROMPT_CHARACTERS : Math.floor(PROMPT_CHARACTERS / events.length);
+  return { text: events.map((event, index) => quoted(event, index + 1, each)).join("\n"), isWhole };
 }
 
 /** For above the task. */

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import type { Automation } from "../automations/automations.ts";
 import type { Definition } from "../automations/definition.ts";
+import { keyOf, type Trigger } from "../automations/triggers.ts";
 import { DUE_TIMES_CHANGED } from "../delivery/outbox.ts";
 import { after, MINUTE, SECOND } from "../store/clock.ts";
 import { orderedId } from "../store/ids.ts";
@@ -106,12 +107,22 @@ async function startCheck(tx: Tx, automation: Automation): Promise<void> {
     .where("automation_id", "=", automation.id)
     .where(sql<boolean>`status = 'checking'`)
     .execute();
-  const loose = all.length > 0 ? await looseEvents(tx.db, automation.id, "checking").select("size").execute() : [];
+  const loose =
+    all.length > 0 ? await looseEvents(tx.db, automation.id, "checking").select(["size", "count"]).execute() : [];
   if (loose.length === 0 || loose.length < all.length) return;
-  const ids = fittingOnePrompt(loose.slice(0, CHECKED_AT_ONCE)).map(({ id }) => id);
+  // After a check that failed on its events they go singly, so that one of them cannot take the rest along.
+  const ids = fittingOnePrompt(loose.slice(0, loose[0]?.count ? 1 : CHECKED_AT_ONCE)).map(({ id }) => id);
   const runId = await queueCheck(tx, automation, { automationId: automation.id });
   await tx.db.updateTable("events").set({ run_id: runId }).where("id", "in", ids).execute();
 }
+
+/** A check has failed and its next try is set. New events do not hurry that, since each try may be paid. */
+const awaitsRetry = (db: Db, automationId: string): Promise<unknown> =>
+  looseEvents(db, automationId, "checking")
+    .where("run_id", "is not", null)
+    .where(sql<boolean>`(select events_due_at from automations where id = ${automationId}) is not null`)
+    .limit(1)
+    .executeTakeFirst();
 
 /** Stores what has happened, and starts its check or gives it to a run. Returns that run's id, which waits for a check. */
 export async function takeIn(
@@ -135,7 +146,7 @@ export async function takeIn(
     at: tx.now,
   }));
   await tx.db.insertInto("events").values(rows).execute();
-  if (isChecked) await startCheck(tx, automation);
+  if (isChecked && !(await awaitsRetry(tx.db, automation.id))) await startCheck(tx, automation);
   return { ids: rows.map(({ id }) => id), runId };
 }
 
@@ -178,6 +189,17 @@ export async function advanceEventsIn(tx: Tx, automationId: string, ms: number):
   tx.hint(DUE_TIMES_CHANGED);
 }
 
+export const OUTDATED = { status: "failed", reason: "The automation was changed before its run." } as const;
+
+/** Holds for an event that was taken in for other readers, or may be from a trigger that has gone. */
+export function isOutdated(before: Definition, after: Definition): RawBuilder<boolean> {
+  const identity = (trigger: Trigger): string => (trigger.kind === "webhook" ? trigger.kind : keyOf(trigger));
+  const kept = after.triggers?.map(identity) ?? [];
+  const gone = before.triggers?.filter((trigger) => !kept.includes(identity(trigger))).map(({ kind }) => kind) ?? [];
+  const isRerouted = !isDeepStrictEqual(after.destinations, before.destinations);
+  return sql`(source = any(${gone}::text[]) or (${isRerouted} and privacy is not null))`;
+}
+
 /**
  * After an edit to what starts an automation or where it posts. What was taken in for other readers, or from a source
  * that it no longer has, is put on record and runs only if its owner says so.
@@ -195,13 +217,12 @@ export async function reconsiderEvents(tx: Tx, { id, definition }: Automation, b
     })
     .where((where) => where.and({ automation_id: id, mode: "event", status: "queued" }))
     .execute();
-  const sources = definition.triggers?.map(({ kind }) => kind) ?? [];
   await tx.db
     .updateTable("events")
-    .set({ status: "failed", reason: "The automation was changed before its run." })
+    .set(OUTDATED)
     .where("automation_id", "=", id)
     .where((where) => where("status", "=", "checking").or("id", "in", looseEvents(tx.db, id, "accepted")))
-    .where(sql<boolean>`(source != all(${sources}::text[]) or (${isRerouted} and privacy is not null))`)
+    .where(isOutdated(before, definition))
     .execute();
   await advanceEventsIn(tx, id, 0);
 }

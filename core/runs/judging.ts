@@ -4,7 +4,7 @@ import { formatInstant } from "../automations/times.ts";
 import type { ModelGateway } from "../models/gateway.ts";
 import { oneLine, shorten, storable } from "../store/text.ts";
 import type { Noticed } from "../tools/watching/source.ts";
-import { quoteEvents } from "./event-texts.ts";
+import { quoteEvents, READ_IN_PART } from "./event-texts.ts";
 import type { Journal } from "./journal.ts";
 import { type Postponed, runAgent } from "./loop.ts";
 import type { Meter } from "./meter.ts";
@@ -44,7 +44,9 @@ export function judge(
   meter: Meter,
   { condition, events, zone, limits }: Case,
 ): Promise<Outcome | Postponed> {
-  const text = `Now: ${formatInstant(journal.startedAt, zone)}\nCondition: ${condition}\n\nEvents:\n${quoteEvents(events).text}`;
+  const { text: quoted, isWhole } = quoteEvents(events);
+  const proviso = isWhole || events.length > 1 ? "" : ` (${READ_IN_PART})`;
+  const text = `Now: ${formatInstant(journal.startedAt, zone)}\nCondition: ${condition}\n\nEvents:\n${quoted}`;
   return runAgent(models, journal, {
     prompt: () => ({ system: RULES, entries: [{ role: "user", text }] }),
     toolbox: { mounted: [], scrub: (value) => value, zone, confinement: { instruction: "", hosts: [] } },
@@ -53,7 +55,7 @@ export function judge(
       const judged = events.flatMap(({ id, summary }, index) => {
         const result = "input" in ending && ending.input.results.find((each) => each.event === index + 1);
         return result
-          ? { id, summary, matches: result.matches, reason: shorten(oneLine(storable(result.reason)), 200) }
+          ? { id, summary, matches: result.matches, reason: shorten(oneLine(storable(result.reason)), 200) + proviso }
           : [];
       });
       if (judged.length === 0) return null;

@@ -85,15 +85,15 @@ async function runsUnderWay(db: Db): Promise<number> {
   return Number(runs);
 }
 
-/** The person's scheduled model runs that are still to come before `end`. */
-async function slotsBefore(db: Db, personId: string, now: Date, end: Date): Promise<number> {
+/** The person's scheduled model runs that are still to come before `end`, each as its automation's id. */
+async function slotsBefore(db: Db, personId: string, now: Date, end: Date): Promise<string[]> {
   const coming = await selectBareAutomations(db)
     .select("a.model_runs_a_day as most")
     .where("a.owner_id", "=", personId)
     .where("a.model_runs_a_day", ">", 0)
     .where("a.next_run_at", "<=", end)
     .execute();
-  return coming.flatMap((each) => comingRuns(each, now, each.most)).filter((slot) => slot <= end).length;
+  return coming.flatMap((each) => comingRuns(each, now, each.most).flatMap((slot) => (slot <= end ? each.id : [])));
 }
 
 /** What is left of a run's own cost limit for its calls, once coworkers have had their shares. */
@@ -107,6 +107,8 @@ export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journa
   const limits = run.definition?.limits ?? DEFAULT_LIMITS;
   const day = DateTime.fromJSDate(run.dueAt, { zone: account.zone });
   const today = day.toISODate() ?? "";
+  // With no limit of its own, its events are counted apart from its slots.
+  const isApart = daily === "event" && !limits.dailyRuns;
   let latest: Cap[] = [];
   let unexplainedRefusals = 0;
 
@@ -115,8 +117,6 @@ export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journa
     const hasCalled = journal.spent.tokens.input > 0 || stepsOfKind(steps, "model_failure").length > 0;
     const isCounted = !hasCalled && daily !== "chat" && daily !== "none";
     const { monthlyBudget = null } = "monthlyBudget" in account ? account : limits;
-    // With no limit of its own, its events are counted apart from its slots.
-    const isApart = daily === "event" && !limits.dailyRuns;
     const tallies: (Tally | false)[] = [
       // First in every draw, which keeps two commits from locking tallies in different orders.
       { kind: "workspace", subject: "", period, ceiling: defaults.workspace },
@@ -139,13 +139,15 @@ export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journa
     // Its own last reservation must not count against it.
     if (journal.hasDeferred) await journal.save();
     latest = await readCaps(store.db, talliesNow());
-    const claimed =
+    const slots =
       daily !== "slot" && latest.some(countsRuns)
         ? await slotsBefore(store.db, personId, store.clock.now(), day.endOf("day").toJSDate())
-        : 0;
+        : [];
+    const claimedOf = ({ kind }: Tally): number =>
+      kind === "person_runs" ? slots.length : slots.filter((id) => id === automationId && !isApart).length;
     const draws = latest.map(({ used: _used, warned: _warned, ...tally }): Draw => {
       if (!countsRuns(tally)) return tally;
-      return { ...tally, amount: 1, ceiling: tally.ceiling === null ? null : tally.ceiling - claimed };
+      return { ...tally, amount: 1, ceiling: tally.ceiling === null ? null : tally.ceiling - claimedOf(tally) };
     });
     const tightest = latest.filter((cap) => !countsRuns(cap)).reduce((a, b) => (roomIn(b) < roomIn(a) ? b : a));
     const budget = {
@@ -154,7 +156,7 @@ export function createMeter(defaults: DefaultCaps, run: LiveRun, journal: Journa
       spent: journal.spent,
       room: { usd: roomIn(tightest), name: describeCap(tightest) },
     };
-    return { budget, tightest, full: latest.find((cap) => countsRuns(cap) && roomIn(cap) - claimed < 1) };
+    return { budget, tightest, full: latest.find((cap) => countsRuns(cap) && roomIn(cap) - claimedOf(cap) < 1) };
   }
 
   /** Longer in a crowd, whose asking again would otherwise slow down the very calls that it is waiting for. */

@@ -8,7 +8,7 @@ import { orRefusal, Refusal } from "../store/refusal.ts";
 import { folded, shorten } from "../store/text.ts";
 import { composeResult } from "./composing.ts";
 import { deliverResult } from "./delivering.ts";
-import { quoteEvents } from "./event-texts.ts";
+import { quoteEvents, READ_IN_PART } from "./event-texts.ts";
 import { headlineAndReport } from "./headline.ts";
 import type { Journal } from "./journal.ts";
 import { createMeter, dailyAccountOf } from "./meter.ts";
@@ -135,6 +135,12 @@ async function resultHere(step: WorkflowStep, values: Values): Promise<StageResu
   return { output: holds ? "It holds." : "It does not hold.", isQuiet: !holds };
 }
 
+const readsInPart = (step: WorkflowStep, values: Values, areEventsWhole: boolean): boolean =>
+  (!areEventsWhole && /\{\{\s*event\s*\}\}/i.test(JSON.stringify(step))) ||
+  (step.kind === "condition" &&
+    !isComparison(step.text) &&
+    !quoteEvents([{ summary: "", detail: values.get("previous") }]).isWhole);
+
 /** Goes through a workflow's steps as far as it can, from what its run has stored. Any wake-up is harmless. */
 export const createWorkflowExecutor = (works: Works): Executor<AutomationRun> => ({
   async execute(run, journal) {
@@ -154,7 +160,8 @@ export const createWorkflowExecutor = (works: Works): Executor<AutomationRun> =>
         `Its workflow was deleted. Give it another with “change ${run.automationId} workflow: NAME”.`,
       );
     const inputs = new Map(planned.inputs);
-    const values = new Map([...inputs, ["previous", ""], ["event", quoteEvents(run.events ?? []).text]]);
+    const events = quoteEvents(run.events ?? []);
+    const values = new Map([...inputs, ["previous", ""], ["event", events.text]]);
     let isQuiet = false;
     for (const [index, step] of planned.plan.steps.entries()) {
       if (!stepsOfKind(journal.steps, "stage")[index]) {
@@ -164,7 +171,9 @@ export const createWorkflowExecutor = (works: Works): Executor<AutomationRun> =>
           : resultHere(step, values));
         if (!result) return startStage(run, journal, step, inputs, values);
         if (typeof result === "string") return { waitsFor: result };
-        await endStage(run, journal, step, result, planned.plan.steps.slice(index + 1), runId);
+        const partial = readsInPart(step, values, events.isWhole) ? [`Step “${step.name}”: ${READ_IN_PART}`] : [];
+        const warnings = [...(result.warnings ?? []), ...partial];
+        await endStage(run, journal, step, { ...result, warnings }, planned.plan.steps.slice(index + 1), runId);
       }
       const stage = stepsOfKind(journal.steps, "stage")[index] as Stage;
       if (stage.trouble) return stage.trouble;

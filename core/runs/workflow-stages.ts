@@ -147,7 +147,9 @@ export async function resultOfStage(
   return {
     ...common,
     output: outputOf(run.headline, run.report),
-    isQuiet: run.status === "quiet",
+    // A run that was hurried to its end is never quiet, and its no is a no all the same.
+    isQuiet:
+      step.kind === "condition" ? !stepsOfKind(steps, "verdicts").at(-1)?.judged[0]?.matches : run.status === "quiet",
     warnings: warningsOf({ status: "completed", reason }, steps, limits).map(
       (warning) => `Step “${step.name}”: ${warning}`,
     ),

@@ -30,7 +30,6 @@ const PLACES = 48;
 /** Small, so that the work of a crowd of watchers comes in slices between which a due slot gets its turn. */
 const CLAIMED_AT_ONCE = 8;
 const LONGEST_SLEEP_MS = 2 * SECOND;
-const SOON_MS = 3 * SECOND;
 
 /** A look changes nothing until it is recorded, so a claim needs no job: it just runs out, and the look is made again. */
 async function claimDue({ db, clock }: Store, most: number): Promise<Claim[]> {
@@ -74,7 +73,7 @@ async function look(lookout: Lookout, claim: Claim, stopping: AbortSignal): Prom
   const problem = hasFailed && (failures > 1 || claim.memory === null) ? storable(found.message) : null;
   const waitMs = hasFailed
     ? backoffMs(watch, failures)
-    : Math.min(watch.everySeconds * SECOND, found.soon ? SOON_MS : Infinity);
+    : Math.min(watch.everySeconds * SECOND, found.againInMs ?? Infinity);
   const { memory, arrivals = [] } = hasFailed ? {} : found;
   const pace = { failures, problem, next_at: after(clock.now(), waitMs) };
   const columns = memory === undefined ? pace : { ...pace, memory: JSON.stringify(memory) };
@@ -86,7 +85,7 @@ async function look(lookout: Lookout, claim: Claim, stopping: AbortSignal): Prom
     // With no room, the baseline stays where it is, and the same things are noticed again later.
     const hasRoom = !(await isBacklogFull(tx.db, automationId));
     const { numUpdatedRows } = await stillClaimed(tx.db, claim)
-      .set(hasRoom ? columns : pace)
+      .set(hasRoom ? columns : { ...pace, next_at: after(clock.now(), Math.max(waitMs, watch.everySeconds * SECOND)) })
       .executeTakeFirst();
     if (!automation || numUpdatedRows === 0n) return;
     if (hasRoom && arrivals.length > 0) await takeIn(tx, automation, arrivals);

@@ -1,6 +1,6 @@
 import { type Automation, needsAttention } from "../../core/automations/automations.ts";
 import type { Definition } from "../../core/automations/definition.ts";
-import { takesWebhook, triggerAsTyped } from "../../core/automations/triggers.ts";
+import { isWatch, takesWebhook, triggerAsTyped } from "../../core/automations/triggers.ts";
 import { useInWords } from "../../core/automations/uses.ts";
 import type { Actor } from "../../core/operations/actor.ts";
 import { addressOf } from "../../core/operations/destination-names.ts";
@@ -44,6 +44,8 @@ export function automationDocument({ core, person }: Actor, scopes: readonly Sco
   const webhook = takesWebhook(definition);
   // An email address, a webhook's URL or a closed chat is its owner's to know.
   const isWithheld = ({ kind }: Chat): boolean => kind !== "public" && automation.ownerId !== person.id;
+  // So is what it watches, whose address can hold a key.
+  const mayChange = automation.ownerId === person.id && scopes.includes("write");
   return {
     id,
     title,
@@ -52,7 +54,9 @@ export function automationDocument({ core, person }: Actor, scopes: readonly Sco
     kind: task.kind,
     ...taskFields(definition),
     when: schedule && describeSchedule(schedule),
-    on: triggers.map(triggerAsTyped),
+    on: triggers.map((trigger) =>
+      isWatch(trigger) && !mayChange ? `withheld ${trigger.kind}` : triggerAsTyped(trigger),
+    ),
     webhook,
     ...(webhook && { webhookUrl: webhookUrlOf(core, id) }),
     condition,

@@ -16,7 +16,7 @@ export const taskIn = ({ messages }) => messages[0].text.split("\n\nTask:\n")[1]
 /**
  * Olga, in UTC, with a scripted model. `tasks[word]` lists a run's replies to the task that begins with that word, each a
  * reply or a function of the tool results so far and the request. Any other task is answered with its own text, and a
- * condition with `tasks.condition`.
+ * condition with `tasks.condition`, which is a reply or a list of them.
  */
 export async function startScripted({ platform = "slack", ...options } = {}) {
   const { world, chat } = await startPlatforms([platform], options);
@@ -28,7 +28,7 @@ export async function startScripted({ platform = "slack", ...options } = {}) {
   world.model.respond((request) => {
     const turn = request.messages.filter(({ role }) => role === "assistant").length;
     const results = request.messages.filter(({ role }) => role === "tool").map(({ text }) => text);
-    if (request.tools.includes("verdicts")) return tasks.condition;
+    if (request.tools.includes("verdicts")) return tasks.condition[turn] ?? tasks.condition;
     if (!request.tools.includes("finish")) {
       if (turn === 0) return wanted(request);
       return call("reply", results[0].startsWith("Shown") ? {} : { text: results[0] });

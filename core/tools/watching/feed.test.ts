@@ -40,7 +40,12 @@ it("spreads a flood over looks, within its memory", async () => {
   const { site, watcher } = await watching(rss(...many(5000, 5000)));
   site.body = rss(...many(5250, 5250));
   const [first, second] = [await watcher.look(), await watcher.look()];
-  expect([first.noticed.length, first.soon, second.noticed.length, second.soon]).toEqual([200, true, 50, undefined]);
+  expect([first.noticed.length, first.againInMs, second.noticed.length, second.againInMs]).toEqual([
+    200,
+    3000,
+    50,
+    undefined,
+  ]);
   expect(first.noticed[0].summary).toMatch(/T5001 https:\/\/example.com\/5001$/);
   expect(watcher.stored.length).toBeLessThan(200_000);
   expect((await watcher.sample(2)).map(({ detail }) => detail.split("\n")[0])).toEqual(["T5249", "T5250"]);

@@ -21,7 +21,7 @@ async function watching() {
 it("waits until a file has stood still, and reports it once", async () => {
   const { path, put, watcher } = await watching();
   put("a.txt", "half");
-  expect(await watcher.look()).toMatchObject({ noticed: [], soon: true });
+  expect(await watcher.look()).toMatchObject({ noticed: [], againInMs: 3000 });
   appendFileSync(join(path, "a.txt"), " and whole");
   expect([await watcher.news(), await watcher.news(1)]).toEqual([[], []]);
   expect((await watcher.look(1)).noticed).toEqual([

@@ -4,7 +4,7 @@ import { count, oneLine } from "../../store/text.ts";
 import { type ListedFile, listFiles, readListed } from "./folder-files.ts";
 import type { WatchSettings } from "./index.ts";
 import { notice } from "./noticing.ts";
-import { MAX_NOTICED, type Noticed, type Source, type Watched } from "./source.ts";
+import { MAX_NOTICED, type Noticed, SOON_MS, type Source, type Watched } from "./source.ts";
 
 const STILL_MS = 2 * SECOND;
 const READING_MS = 10 * SECOND;
@@ -48,7 +48,7 @@ export function folderSource({
       return {
         ...(!isDeepStrictEqual(present, memory) && { memory: present }),
         noticed,
-        ...(left.length > 0 && { soon: true }),
+        ...(left.length > 0 && { againInMs: SOON_MS }),
       };
     },
     async sample({ path }, most, { signal }) {

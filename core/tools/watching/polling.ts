@@ -7,7 +7,7 @@ import { explainFetchError } from "../network/fetch-failure.ts";
 import type { GuardedFetch } from "../network/guarded-fetch.ts";
 import { askWorker } from "../workers/refusing.ts";
 import { watchedUrl } from "./address.ts";
-import type { Look, Looking, Noticed, Source, Watched } from "./source.ts";
+import { type Look, type Looking, type Noticed, SOON_MS, type Source, type Watched } from "./source.ts";
 
 const MAX_VALIDATOR = 500;
 
@@ -80,7 +80,9 @@ export function pollingSource<What extends Polled>(
     const job: Comparing<What, Untyped, unknown> = { what, body, host: url.host, zone, seen: memory?.seen, sample };
     const compared = await askWorker<Compared<unknown>>(["watch-worker", import.meta], job, signal, remedy);
     const { seen = memory?.seen, noticed, leftOver } = compared;
-    return leftOver ? { memory: { seen }, noticed, soon: true } : { memory: { conditions, digest, seen }, noticed };
+    return leftOver
+      ? { memory: { seen }, noticed, againInMs: SOON_MS }
+      : { memory: { conditions, digest, seen }, noticed };
   }
 
   return {

@@ -41,9 +41,11 @@ export interface Look<Memory> {
   memory?: Memory;
   /** Oldest first. */
   noticed: Noticed[];
-  /** Something is under way or left over, so the next look should come in a few seconds. */
-  soon?: boolean;
+  /** Something is under way or left over, so the next look should come this soon. */
+  againInMs?: number;
 }
+
+export const SOON_MS = 3000;
 
 /** Each method throws a `Refusal` that names the cause and the remedy when it cannot look. That is never a change. */
 export interface Source<What extends Watched = Watched, Memory = unknown> {

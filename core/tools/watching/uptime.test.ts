@@ -9,7 +9,7 @@ it("reports down once after two failures in a row, and how long it lasted", asyn
   const { site, watcher, after } = await watchedSite({ kind: "uptime" }, "");
   for (site.status of [200, 401, 401, 403, 403, 429, 429, 500, 200]) expect(await watcher.news()).toEqual([]);
   site.status = 404;
-  expect(await watcher.look()).toMatchObject({ noticed: [], soon: true });
+  expect(await watcher.look()).toMatchObject({ noticed: [], againInMs: 60_000 });
   expect(await after("")).toEqual(["site is down. It answered HTTP 404 Not Found."]);
   expect(await watcher.look(3894)).toEqual({ noticed: [] });
   site.status = 200;

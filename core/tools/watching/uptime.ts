@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { Duration } from "luxon";
-import { SECOND } from "../../store/clock.ts";
+import { MINUTE, SECOND } from "../../store/clock.ts";
 import { Refusal } from "../../store/refusal.ts";
 import { localTime } from "../moments.ts";
 import { explainFetchError, FetchFailure } from "../network/fetch-failure.ts";
@@ -10,6 +10,8 @@ import { notice } from "./noticing.ts";
 import type { Source, Watched } from "./source.ts";
 
 const ANSWER_MS = 10 * SECOND;
+/** Longer than a restart takes. */
+const CONFIRMED_AFTER_MS = MINUTE;
 /** The server works, and only turns this caller away. */
 const TURNED_AWAY = [401, 403, 429];
 
@@ -51,7 +53,7 @@ export function uptimeSource(
       }
       if (memory?.state === "down") return { noticed: [] };
       if (memory?.state !== "failing")
-        return { memory: { state: "failing", since: now.getTime() }, noticed: [], soon: true };
+        return { memory: { state: "failing", since: now.getTime() }, noticed: [], againInMs: CONFIRMED_AFTER_MS };
       const detail = `Two checks in a row failed, the first at ${localTime(new Date(memory.since), zone)} (${zone}).`;
       return { memory: { ...memory, state: "down" }, noticed: [notice(`${url.host} is down. ${failure}`, detail)] };
     },
