@@ -196,8 +196,8 @@ const Result: FC<{ run: Timeline }> = ({
 
 function Verdicts({ run }: { run: Timeline }): ReturnType<FC> {
   const judged = run.steps.flatMap(({ step }) => (step.kind === "verdicts" ? step.judged : []));
-  if (run.mode === "check" && run.status === "quiet") return <p class="muted">There was no event to check.</p>;
-  if (judged.length === 0) return null;
+  if (judged.length === 0)
+    return run.mode === "check" && run.status === "quiet" ? <p class="muted">There was no event to check.</p> : null;
   return (
     <ul class="rows">
       {judged.map(({ summary, matches, reason }) => (
