@@ -1,6 +1,5 @@
 import type { Agent } from "../agents/agents.ts";
 import { findByAgentName } from "../agents/naming.ts";
-import { actionOf } from "../delivery/actions.ts";
 import {
   acceptAgentEdit,
   agentCalled,
@@ -12,7 +11,7 @@ import {
 } from "../operations/agents.ts";
 import type { AgentState } from "../store/agent-tables.ts";
 import { agentForm, showAgent, teamReply, withAgent } from "./agent-cards.ts";
-import { askForField, chooseField } from "./form-dialogue.ts";
+import { askForField, choosingField } from "./form-dialogue.ts";
 import type { Press } from "./presses.ts";
 import { anyOf, type Command, command, keyOf, NotACommand, type Typed } from "./typed.ts";
 
@@ -86,12 +85,7 @@ export const AGENT_COMMANDS: [RegExp, Command][] = [
 
 export const AGENT_PRESSES = {
   agent_show: async (actor, id) => showAgent(actor, await getOwnOrShared(actor, id)),
-  agent_edit: async (actor, id) =>
-    chooseField(
-      await agentForm(actor, id),
-      (_index, name) => actionOf("agent_field", id, name),
-      actionOf("agent_show", id),
-    ),
+  agent_edit: choosingField("agent_", agentForm),
   agent_field: async (actor, id, name) => askForField(actor, await agentForm(actor, id), name),
   agent_save: async (actor, id, version, { values = {} }) =>
     withAgent(actor, await editAgent(actor, id, values, Number(version)), "Saved."),

@@ -1,4 +1,4 @@
-import { button } from "../delivery/actions.ts";
+import { actionOf, button } from "../delivery/actions.ts";
 import { note, paragraph, say, strong } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
 import { Refusal } from "../store/refusal.ts";
@@ -24,6 +24,16 @@ export const chooseField = (
       ],
     },
   });
+
+/** The Edit press of a card. `kind` begins the verbs of that card's presses. */
+export const choosingField =
+  (kind: "" | "agent_" | "task_", formOf: (actor: Actor, id: string) => Promise<Form>) =>
+  async (actor: Actor, id: string): Promise<Change<Reply>> =>
+    chooseField(
+      await formOf(actor, id),
+      (_index, name) => actionOf(`${kind}field`, id, name),
+      actionOf(`${kind}show`, id),
+    );
 
 /** Asks for the field of that name, or else the first. The reply comes back as the form's press. */
 export function askForField(actor: Actor, { action, fields }: Form, name = fields[0]?.name): Change<Reply> {

@@ -1,5 +1,5 @@
 import { formatInstant } from "../automations/times.ts";
-import { actionOf, type Verb } from "../delivery/actions.ts";
+import type { Verb } from "../delivery/actions.ts";
 import { note, paragraph, say, strong, time } from "../delivery/message.ts";
 import type { Actor } from "../operations/actor.ts";
 import { namesOf } from "../operations/destination-names.ts";
@@ -22,7 +22,7 @@ import { connectReply } from "./connecting.ts";
 import { EVENT_PRESSES } from "./event-commands.ts";
 import type { Form, PressEvent } from "./events.ts";
 import { fixWithChat } from "./fixing.ts";
-import { askForField, chooseField } from "./form-dialogue.ts";
+import { askForField, choosingField } from "./form-dialogue.ts";
 import { editForm, rerouteForm, saveForm } from "./forms.ts";
 import { MEMORY_PRESSES } from "./memory-commands.ts";
 import { MONEY_PRESSES } from "./money-commands.ts";
@@ -106,8 +106,7 @@ const PRESSES: Record<Verb, Press> = {
   try: byId("run"),
   run: byId("run"),
   show: byId("show"),
-  edit: async (actor, id) =>
-    chooseField(await editForm(actor, id), (_index, name) => actionOf("field", id, name), actionOf("show", id)),
+  edit: choosingField("", editForm),
   field: async (actor, id, name) => askForField(actor, await editForm(actor, id), name),
   save: async (actor, id, version, event) =>
     withEditedCard(

@@ -23,7 +23,7 @@ import { taskCard } from "../runs/task-cards.ts";
 import type { Change } from "../store/store.ts";
 import { oneLine, shorten } from "../store/text.ts";
 import type { Form } from "./events.ts";
-import { askForField, chooseField } from "./form-dialogue.ts";
+import { askForField, choosingField } from "./form-dialogue.ts";
 import { touchedIn } from "./forms.ts";
 import type { Press } from "./presses.ts";
 import { just, privately, type Reply } from "./replies.ts";
@@ -114,12 +114,7 @@ export async function taskForm(actor: Actor, id: string): Promise<Form> {
 
 export const TASK_PRESSES = {
   task_show: showTask,
-  task_edit: async (actor, id) =>
-    chooseField(
-      await taskForm(actor, id),
-      (_index, name) => actionOf("task_field", id, name),
-      actionOf("task_show", id),
-    ),
+  task_edit: choosingField("task_", taskForm),
   task_field: async (actor, id, name) => askForField(actor, await taskForm(actor, id), name),
   task_save: async (actor, id, _argument, { values }) =>
     withTask(await editTask(actor, id, touchedIn(await taskForm(actor, id), values)), "Saved."),
